@@ -41,7 +41,7 @@ function Surface({ className, ...rest }: ComponentProps<typeof Primitive.Content
 
 export const ModalTitle = Primitive.Title
 
-interface DialogProps extends ModalProps {
+export interface DialogProps extends ModalProps {
   title: ReactNode
   description?: ReactNode
   /** Buttons, the main one last. */
