@@ -1,0 +1,10 @@
+import type { ComponentProps, ReactNode } from 'react'
+import { cn } from './cn.ts'
+
+/** A box that scrolls, by keyboard too, and fills a flex column. With an `aria-label` it is a region. */
+export function Scroller({ className, ...rest }: ComponentProps<'section'>): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section tabIndex={0} className={cn('min-h-0 flex-1 overflow-y-auto -outline-offset-2', className)} {...rest} />
+  )
+}
