@@ -1,6 +1,6 @@
 import {
   Composer,
-  type CST,
+  CST,
   Document,
   isCollection,
   isMap,
@@ -8,6 +8,7 @@ import {
   isSeq,
   type LineCounter,
   Parser,
+  Scalar,
   YAMLParseError,
 } from 'yaml'
 import { count } from './text.ts'
@@ -17,6 +18,10 @@ const MAX_PARTS = 750_000
 const MAX_DEPTH = 100
 /** Each alias is looked up among all those before it. */
 const MAX_ALIASES = 10_000
+/** The library builds a text in double quotes sign by sign, at 40 bytes each. Longer ones are read by `unquote`. */
+const LONG_QUOTE = 16
+/** Ends neither inside an escape nor inside a gap. */
+const PIECE = /(?:\\(?:x..|u.{4}|U.{8}|\r?\n[ \t]*|.?)|[ \t\r\n]+|[^\\ \t\r\n]{1,50}){1,500}/gs
 
 export interface YamlOptions {
   lineCounter?: LineCounter
@@ -30,22 +35,39 @@ function errorAt(offset: number, message: string, code: YAMLParseError['code'] =
   return new YAMLParseError([offset, offset + 1], code, message)
 }
 
+function unquote(source: string, offset: number): string {
+  if (!/[\\\n]/.test(source)) return source.slice(1, -1)
+  const pieces = Array.from(source.slice(1, -1).matchAll(PIECE), ({ 0: piece, index }) => {
+    const token = { type: 'double-quoted-scalar', source: `"${piece}"`, offset: offset + index, indent: 0 } as const
+    const { value } = CST.resolveAsScalar(token, true, (at, code, message) => {
+      throw errorAt(at, message, code)
+    })
+    // A copy is made in one piece.
+    return structuredClone(value)
+  })
+  return pieces.join('')
+}
+
 /** Throws as soon as the text has passed a limit, so that the rest of it costs nothing. */
 class BoundedParser extends Parser {
   maxParts = MAX_PARTS
+  /** The long texts in double quotes, by offset. The library is handed them in single quotes, which cost it nothing. */
+  quoted = new Map<number, string>()
   #parts = 0
   #aliases = 0
   #scalarIsNext = false
 
   override *next(source: string): Generator<CST.Token, void> {
     this.#parts++
+    const isLongQuote = !this.#scalarIsNext && source.length > LONG_QUOTE && source[0] === '"' && source.endsWith('"')
     if (this.#scalarIsNext || source[0] === '"' || source[0] === "'") {
       for (let at = source.indexOf('\n'); at >= 0; at = source.indexOf('\n', at + 1)) this.#parts++
     } else if (source[0] === '*' || source[0] === '&') this.#aliases++
     this.#scalarIsNext = source === '\x1f'
     const excess = this.#excess()
     if (excess) throw errorAt(this.offset, excess, 'RESOURCE_EXHAUSTION')
-    yield* super.next(source)
+    if (isLongQuote) this.quoted.set(this.offset, unquote(source, this.offset))
+    yield* super.next(isLongQuote ? `'${source.slice(1, -1)}'` : source)
   }
 
   #excess(): string | undefined {
@@ -56,18 +78,21 @@ class BoundedParser extends Parser {
   }
 }
 
-/** The library's own look for repeated keys takes time with the square of their number. */
-function checkKeys(node: unknown): void {
-  if (isSeq(node)) node.items.forEach(checkKeys)
+/** Puts in the `quoted` texts, and looks for repeated keys, which takes the library the square of their number. */
+function complete(node: unknown, quoted: ReadonlyMap<number, string>): void {
+  const value = isScalar(node) && node.type === Scalar.QUOTE_SINGLE ? quoted.get(node.range?.[0] ?? -1) : undefined
+  if (value !== undefined) Object.assign(node as Scalar, { value, source: value, type: Scalar.QUOTE_DOUBLE })
+  if (isSeq(node)) for (const item of node.items) complete(item, quoted)
   if (!isMap(node)) return
   const seen = new Set<unknown>()
   for (const { key, value } of node.items) {
     if (isCollection(key)) throw errorAt(key.range?.[0] ?? 0, 'Text that starts with { or [ must stand in quotes')
     if (isScalar(key)) {
+      complete(key, quoted)
       if (seen.has(key.value)) throw errorAt(key.range?.[0] ?? 0, 'Map keys must be unique', 'DUPLICATE_KEY')
       seen.add(key.value)
     }
-    checkKeys(value)
+    complete(value, quoted)
   }
 }
 
@@ -78,16 +103,16 @@ export function readYaml(
 ): Document {
   // Merge keys and ordered maps, which a directive or a tag could switch on, take more than linear time.
   const plain = { merge: false, resolveKnownTags: false, uniqueKeys: false, logLevel: 'silent' } as const
-  const tokens = Object.assign(new BoundedParser(lineCounter?.addNewLine), { maxParts }).parse(text)
+  const parser = Object.assign(new BoundedParser(lineCounter?.addNewLine), { maxParts })
   // A jumble has an error at every sign, and their stack traces would cost far more than the reading.
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 0
   try {
     const composer = new Composer({ ...options, ...plain, schema })
-    const [document = new Document(), second] = composer.compose(tokens, true, text.length)
+    const [document = new Document(), second] = composer.compose(parser.parse(text), true, text.length)
     if (document.errors.length > 0) return document
     if (second) throw errorAt(second.range[0], 'It holds more than one document', 'MULTIPLE_DOCS')
-    checkKeys(document.contents)
+    complete(document.contents, parser.quoted)
     return document
   } catch (error) {
     if (!(error instanceof YAMLParseError)) throw error

@@ -45,6 +45,7 @@ test.each([
   ['an error at every sign', () => `steps: [${','.repeat(700_000)}]`, /not valid YAML/],
   ['two million aliases', () => `a: &a 1\nb: [${'*a, '.repeat(2 * MB)}]`, /10,000 anchors and aliases/],
   ['merges that double', () => `%YAML 1.1\n---\na0: &a0 { x: 1 }\n${merges}`, /aliases .* more than 10 MB/],
+  ['one long text in double quotes', () => `steps: "${'x'.repeat(9.9 * MB)}\\q"`, /line 1: .*escape/],
   ['100,000 workflows', () => `workflows: [${'{},'.repeat(100_000)}]`, /"workflows" may have at most 1000/],
 ])('a workflow file with %s is refused', async (_, make, cause) => {
   const text = make()
