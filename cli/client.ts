@@ -36,9 +36,15 @@ function errorOf({ message, data }: WireError): Error {
   return data.refusal ? new Refusal(message, data.refusal) : new Unreachable(message)
 }
 
-function wentAway(cause: unknown): Error {
+async function brokeOff(endpoint: Endpoint, cause: unknown): Promise<Error> {
   if (cause instanceof Refusal || cause instanceof Unreachable) return cause
-  return new Unreachable(`The server went away (${messageOf(cause)}). "tutti runs" shows what became of its runs.`)
+  const wasReset = Reflect.get(Object(cause), 'code') === 'ECONNRESET'
+  const ping = wasReset ? await send(endpoint, '/ping', undefined, 2000).catch(() => undefined) : undefined
+  const what =
+    ping?.resume().statusCode === 204
+      ? 'The server cut this command off, as it does with one that has stopped reading'
+      : `The server went away (${messageOf(cause)})`
+  return new Unreachable(`${what}. "tutti runs" shows what became of its runs.`)
 }
 
 export function send({ url, key }: Endpoint, path: string, body?: string, timeout = 0): Promise<IncomingMessage> {
@@ -86,14 +92,14 @@ export function clientFor(endpoint: Endpoint): Client {
       try {
         return (await dataOf(await post(path, input))) as never
       } catch (error) {
-        throw wentAway(error)
+        throw await brokeOff(endpoint, error)
       }
     },
     async *subscribe(path, input) {
       try {
         yield* streamOf(await post(path, input)) as AsyncGenerator<never>
       } catch (error) {
-        throw wentAway(error)
+        throw await brokeOff(endpoint, error)
       }
     },
   }

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { chmodSync, readFileSync, statSync } from 'node:fs'
+import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs'
 import { request } from 'node:http'
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
@@ -223,5 +223,27 @@ describe('a client that stops reading', () => {
 
     await box.kill('SIGTERM')
     pid = (await box.serve()).pid
+  })
+
+  test.skipIf(process.platform === 'win32')('is cut off in the end, which the log and the command say', async () => {
+    const hurry = `import { ServerResponse } from 'node:http'
+      const { setTimeout } = ServerResponse.prototype
+      ServerResponse.prototype.setTimeout = function (ms, done) { return setTimeout.call(this, ms / 100, done) }`
+    await using hurried = sandbox()
+    await hurried.serve({ env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(hurry)}` } })
+    const steps = [
+      { id: 'ask', type: 'human' },
+      { id: 'say', type: 'command', after: ['ask'], run: `node -p "'x'.repeat(9e6)"` },
+    ]
+    const runId = await hurried.run(hurried.write('long.tutti.json', { steps }))
+    const waiter = hurried.start(['status', runId, '--wait'])
+    await until(() => waiter.output.stdout.includes('answer with'))
+    waiter.child.kill('SIGSTOP')
+    await hurried.ok('answer', (await hurried.waitForPrompt()).id, 'continue')
+    const log = join(hurried.home, 'logs', 'server.log')
+    await until(() => existsSync(log) && /runs.follow read nothing/.test(readFileSync(log, 'utf8')))
+    waiter.child.kill('SIGCONT')
+    expect(await waiter.done).toMatchObject({ code: 5, stderr: expect.stringContaining('has stopped reading') })
+    expect(await hurried.api.runs.list.query()).toMatchObject([{ status: 'completed' }])
   })
 })

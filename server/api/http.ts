@@ -7,6 +7,7 @@ import { isForPhone } from './phone/tunnel.ts'
 import { type Handler, isOurs, type Route, sendJson } from './route.ts'
 import { routes } from './routes.ts'
 import type { Sockets } from './socket/server.ts'
+import { dropIfStalled } from './stalled.ts'
 
 const SOCKET_PATH = '/socket.io/'
 
@@ -47,6 +48,7 @@ export function openDoors(server: Server, parts: Parts, devPages?: DevPages): vo
       response.setHeader('www-authenticate', 'Bearer')
       return sendJson(response, 401, { error: `This needs the right key, sent as "Authorization: Bearer <key>".` })
     }
+    dropIfStalled(response, path, log)
     const detach = lifetime.attach()
     response.once('close', detach)
     if (devPages && route.path === '/') return devPages.handle(request, response, detach)
