@@ -58,9 +58,9 @@ export async function follow(server: Client, runId: string, unattended = false):
   throw new Unreachable(`The server stopped while the run was waiting. To go on: tutti status ${runId} --wait`)
 }
 
-export function setExitCode({ status, outcome }: RunResult, { strict }: WaitOptions): void {
+export function setExitCode({ status, outcome, leftOut }: RunResult, { strict }: WaitOptions): void {
   const going = status === 'running' || status === 'waiting'
-  if (!going && (strict ? outcome : status) !== 'completed') process.exitCode = EXIT.failed
+  if (leftOut || (!going && (strict ? outcome : status) !== 'completed')) process.exitCode = EXIT.failed
 }
 
 function keptLine({ agents }: RunResult['overview']): string {

@@ -5,6 +5,7 @@ import { nameOf } from '../workflow/step.ts'
 import type { Attention } from './events.ts'
 import { contextTokens, type Tokens } from './message.ts'
 import type { PromptKind, Question } from './prompt.ts'
+import { jsonLength } from './size.ts'
 import {
   outcomeOf,
   type RunOutcome,
@@ -16,10 +17,16 @@ import {
   taskStatusOf,
 } from './state.ts'
 
+/** It must fit in one string, also at `/mcp`, which sends it twice. */
+const MAX_CHARACTERS = 100_000_000
+const TOO_LARGE =
+  'The results add up to more than 100 million characters, so those marked "leftOut" are only in journal.jsonl, in the run\'s record.'
+
 interface ItemOverview {
   item: unknown
   status: StepStatus
   result: unknown
+  leftOut?: true
   error?: string
   kept?: boolean
 }
@@ -34,6 +41,7 @@ export interface StepOverview {
   listUsd?: number
   durationMs: number
   result: unknown
+  leftOut?: true
   /** One entry an item, for a step with `forEach`. */
   items: ItemOverview[] | null
   /** Its result is an earlier run's. */
@@ -66,6 +74,8 @@ export interface RunResult {
   outcome: RunOutcome
   paused: boolean
   result: string
+  /** There was no room for `result`, and `error` says where it is. */
+  leftOut?: true
   costUsd: number
   overview: {
     counts: Record<StepStatus | 'total', number>
@@ -104,13 +114,27 @@ export function finalText(run: RunState): string {
 }
 
 export function resultOf(run: RunState, recordDir: string): RunResult {
+  let room = MAX_CHARACTERS
+  let isWhole = true
+  function fitted(result: unknown = null): { result: unknown; leftOut?: true } {
+    const length = jsonLength(result)
+    if (length > room) {
+      isWhole = false
+      return { result: null, leftOut: true }
+    }
+    room -= length
+    return { result }
+  }
+
+  const last = run.ended ? finalSteps(run).map(({ id }) => run.steps.get(id)?.current?.outcome?.result) : []
+  const { result, leftOut } = fitted(jsonLength(last) > room ? last : last.map(asText).join('\n\n'))
   const agents = [...run.steps.values()].map((state): StepOverview => {
     const items = state.current?.items?.map(({ value }, index): ItemOverview => {
       const task = state.items[index]
       return {
         item: value,
         status: taskStatusOf(run, task),
-        result: task?.outcome?.result ?? null,
+        ...fitted(task?.outcome?.result),
         error: task?.failure?.error,
         kept: task?.kept && true,
       }
@@ -123,7 +147,7 @@ export function resultOf(run: RunState, recordDir: string): RunResult {
       costUsd: rounded(state.costUsd),
       listUsd: rounded(state.listUsd) || undefined,
       durationMs: state.durationMs,
-      result: state.current?.outcome?.result ?? null,
+      ...fitted(state.current?.outcome?.result),
       items: items ?? null,
       kept: state.current?.kept && true,
       error: state.current?.failure?.error,
@@ -140,7 +164,8 @@ export function resultOf(run: RunState, recordDir: string): RunResult {
     status: statusOf(run),
     outcome: outcomeOf(run),
     paused: run.paused,
-    result: run.ended ? finalText(run) : '',
+    result: asText(result ?? ''),
+    leftOut,
     costUsd: rounded(run.costUsd),
     overview: {
       counts: { total: agents.length, ...counts },
@@ -154,7 +179,7 @@ export function resultOf(run: RunState, recordDir: string): RunResult {
       return { id, kind, stepId, stepName, text, answers, fields, received, site }
     }),
     attention: run.attention.map(({ kind, stepId, text }) => ({ kind, stepId, text })),
-    error: run.ended?.error ?? '',
+    error: [run.ended?.error, !isWhole && TOO_LARGE].filter(Boolean).join(' '),
     recordDir,
   }
 }

@@ -4,6 +4,7 @@ import type { Outcome } from '#core/run/events.ts'
 import { type Handed, parseJsonAnswer } from '#core/run/handoff.ts'
 import { allNotVerified } from '#core/run/not-verified.ts'
 import { nestedInputs, type Team } from '#core/run/setup.ts'
+import { jsonLength } from '#core/run/size.ts'
 import { asText, clip, count } from '#core/text.ts'
 import { fileItem, fill, type Item, type Values } from '#core/workflow/placeholders.ts'
 import type { Step } from '#core/workflow/schema.ts'
@@ -14,6 +15,7 @@ import { runStep } from '../run-step.ts'
 import type { Job, Task } from '../task.ts'
 
 const MAX_ITEMS = 10_000
+const MAX_CHARACTERS = 400_000_000
 
 function arrayIn({ step, outcome, error }: Handed): unknown[] {
   if (error !== undefined) return []
@@ -107,8 +109,13 @@ export async function runEach(task: Task): Promise<Outcome> {
     if (handed[index]?.error === undefined) continue
     for (const path of pathsOf(task.scope.team, step, { ...task.values, item })) task.scope.owed.add(path)
   }
+  const result = handed.map(({ outcome }) => outcome.result)
+  if (jsonLength(result) > MAX_CHARACTERS) {
+    const reason = "Its items' results add up to more than 400 million characters, which cannot be handed on."
+    throw new StepFailure(`${reason} Each is in the run's journal. Have the items write files.`, { final: true })
+  }
   return {
-    result: handed.map(({ outcome }) => outcome.result),
+    result,
     notVerified: allNotVerified(handed),
     outputs: handed.flatMap(({ outcome }) => outcome.outputs ?? []),
     outside: handed.some(({ outcome }) => outcome.outside) || undefined,
