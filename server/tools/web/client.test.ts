@@ -20,7 +20,9 @@ test('behind a proxy a name that leads inside is refused, and an error names the
   onTestFinished(client.close)
   const get = (url) => client.request(new URL(url), [], {})
   expect(await (await get('http://page.test/')).body.text()).toBe('proxied')
-  await expect(get('http://inside.test/')).rejects.toThrow('private network')
+  for (const name of ['inside.test', 'wiki', 'wiki.corp', 'nas.home.arpa.', 'localhost.']) {
+    await expect(get(`http://${name}/`)).rejects.toThrow('private network')
+  }
   expect(proxy.visits).toHaveLength(1)
   await proxy.close()
   const { message } = await get('http://page.test/').catch((error) => error)

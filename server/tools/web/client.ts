@@ -13,6 +13,9 @@ export interface WebClient {
   close(): Promise<void>
 }
 
+/** Names that the public DNS never answers for: those with no dot, and the endings that private networks use. */
+const INSIDE_NAME = /(^[^.]+|\.(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa|svc))\.?$/
+
 function privateRefusal(url: URL): Refusal {
   const site = hostAndPortOf(url)
   return new Refusal(
@@ -36,10 +39,15 @@ export function createWebClient(env: Environment, lookup: LookupFunction = syste
   const named = createHttp(env, { lookup })
   const others = createHttp(env, { lookup: guarded })
 
-  /** A proxy makes the connection itself. Behind one, this computer may know no public name, so only a private answer refuses. */
+  /**
+   * A proxy makes the connection itself. Behind one, this computer may know no public name, so a name that it does not
+   * know is judged by its form.
+   */
   function leadsInside({ hostname }: URL): Promise<boolean> {
     return new Promise((resolve) =>
-      guarded(hostname, { all: true }, (error) => resolve(error instanceof PrivateAddressError)),
+      guarded(hostname, { all: true }, (error) =>
+        resolve(error instanceof PrivateAddressError || (error !== null && INSIDE_NAME.test(hostname))),
+      ),
     )
   }
 
