@@ -46,6 +46,7 @@ export async function openServices(options: ServiceOptions): Promise<Services> {
       await queue.close()
       await chats.waking.close()
       await engine.close()
+      parts.documents.close()
       await outbox.close()
       await mcp.close()
       await Promise.all([processes.close(), http.close(), web.close()])

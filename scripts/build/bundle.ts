@@ -52,6 +52,7 @@ export const bundle: Part = {
       jsonSchema(),
       bundleOf('cli', 'cli/main.ts'),
       bundleOf('server', 'server/entry.ts'),
+      bundleOf('document-host', 'server/tools/documents/host.ts'),
       bundleOf('terminal-host', 'server/features/terminal/host.ts'),
     ])
     writeFileSync(join(dist, 'workflow.schema.json'), schema)

@@ -5,6 +5,7 @@ import type { Clock } from '../system/clock.ts'
 import type { Log } from '../system/log.ts'
 import type { Processes, ShellResult } from '../system/processes.ts'
 import type { Environment } from '../system/proxy.ts'
+import type { Documents } from '../tools/documents/read.ts'
 import type { AnyTool } from '../tools/tool.ts'
 import type { LiveRun } from './live-run.ts'
 import type { AgentTask, Task } from './task.ts'
@@ -45,6 +46,7 @@ export interface EngineParts {
   blobs: Blobs
   models: Models
   processes: Processes
+  documents: Documents
   /** Offered to agents, as far as `access` allows. */
   tools: AnyTool[]
   extensions: Extension[]

@@ -29,6 +29,8 @@ export function toolContext(task: Task, address: CallAddress): ToolContext {
       return signal
     },
     stopped: run.signal,
+    readDocument: (bytes, name, page) =>
+      run.parts.documents.read(bytes, name, { page, keep: run.keep, signal: run.signal }),
     keep: run.keep,
     async writeFile(path, bytes) {
       const before = existsSync(path) ? run.keep(readFileSync(path)) : null

@@ -4,6 +4,7 @@ import type { ToolResult } from '#core/run/message.ts'
 import type { Answer, Question } from '#core/run/prompt.ts'
 import type { Access } from '#core/workflow/schema.ts'
 import type { ShellResult } from '../system/processes.ts'
+import type { Document } from './documents/read.ts'
 import type { Place } from './place.ts'
 
 /** What a tool may use while it serves one call. */
@@ -15,6 +16,8 @@ export interface ToolContext extends Place {
   stopped: AbortSignal
   /** Stores bytes with the run, such as an image for the model, and gives their hash. */
   keep(bytes: Buffer): string
+  /** One page of a file's bytes, as a model can read them. */
+  readDocument(bytes: Buffer, name: string, page?: number): Promise<Document>
   /** Journals the bytes before and after, then replaces the file atomically, making its folders. Once a call. */
   writeFile(absolute: string, bytes: Buffer): Promise<void>
   /** Journals a finished download and moves it into place. Throws if a file is there. Once a call. */

@@ -24,6 +24,7 @@ import { type Log, openLog } from '../system/log.ts'
 import { createProcesses, type Processes } from '../system/processes.ts'
 import type { Environment } from '../system/proxy.ts'
 import { createRedactor, type Redactor } from '../system/redactor.ts'
+import { createDocuments, type Documents } from '../tools/documents/read.ts'
 import { createWebClient, type WebClient } from '../tools/web/client.ts'
 import { openSearch, type Search } from '../tools/web/search.ts'
 import { codingGrants } from '../workflows/coding-agents.ts'
@@ -53,6 +54,7 @@ export interface Base extends Required<ServiceOptions> {
   http: Http
   processes: Processes
   git: Git
+  documents: Documents
   store: Store
   blobs: Blobs
   journals: Journals
@@ -136,6 +138,7 @@ export function openBase({ root, env, clock = systemClock, ...options }: Service
     http,
     processes,
     git,
+    documents: createDocuments(root, clock),
     store,
     blobs,
     journals,

@@ -134,7 +134,7 @@ export async function openFeatures(parts: Base & Running): Promise<Features> {
   })
   const terminals = createTerminals(root, env, () => changed.emit('terminal'))
   const chats = openChats({ ...parts, conversations, errands, latestRun: history.latest })
-  const runFiles = openRunFiles({ home, store, blobs, journals })
+  const runFiles = openRunFiles(parts)
   const versions = openVersions({ store, blobs, journals, loader, saver, clock, log })
   const drafts = openDrafts(store, home)
   const launcher = createLauncher({ drafts, starter, queue, engine, today })
@@ -142,7 +142,7 @@ export async function openFeatures(parts: Base & Running): Promise<Features> {
   const recent = openRecent(store, loader, clock, () => changed.emit('recent'))
   const knownFiles = (): string[] => [...recent.list(), ...history.workflows()].map(({ file }) => file)
   const forUpkeep = { store, journals, web, clock, log, redact, providers, errands, engine, loader, saver, trust }
-  const memoryUpkeep = wireUpkeep(memory, { ...forUpkeep, knownFiles })
+  const memoryUpkeep = wireUpkeep(memory, { ...forUpkeep, documents: parts.documents, knownFiles })
 
   return {
     hookSecrets,

@@ -137,6 +137,7 @@ export async function openRunning(base: Base, later: () => Features): Promise<Ru
       blobs,
       models: providers,
       processes,
+      documents: base.documents,
       tools,
       extensions,
       vault,

@@ -7,6 +7,7 @@ import { promisify } from 'node:util'
 import { chromium } from '@playwright/test'
 import { expect, onTestFinished, test } from 'vitest'
 import { findChromium } from '../../scripts/chromium.ts'
+import { pdf, words } from '../documents.ts'
 import { ROOT, sandbox, until } from '../harness.ts'
 
 const SLOW = { timeout: 900_000 }
@@ -44,15 +45,19 @@ test(
     await expectDemo(box)
     await box.ok('init', 'invoices')
 
-    const calls = [{ name: 'search_files', input: { pattern: 'ne+dle' } }]
-    await box.provider(({ turn, results }) => (turn ? results[0] : { calls }))
+    const calls = [
+      { name: 'search_files', input: { pattern: 'ne+dle' } },
+      { name: 'read_file', input: { path: 'a.pdf' } },
+    ]
+    await box.provider(({ turn, results }) => (turn ? results.join(' ') : { calls }))
     box.write('hay.txt', 'a needle')
+    box.write('a.pdf', pdf([words('a thread')]))
     const steps = [
       { id: 'a' },
       { id: 'b', type: 'command', after: ['a'], run: 'command -v node || { read -r all; echo "$all"; }' },
     ]
     const runId = await box.run(box.write('w.tutti.json', { steps }), '--wait')
-    expect(JSON.parse(await box.ok('status', runId)).result).toContain('a needle')
+    expect(JSON.parse(await box.ok('status', runId)).result).toMatch(/a needle.*a thread/s)
 
     await box.serve()
     await using browser = await chromium.launch({ executablePath: findChromium() })

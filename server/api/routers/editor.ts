@@ -85,7 +85,7 @@ export const editor = router({
   /** A file in the workflow's working folder. */
   readFile: procedure.input(ofWorkflow.extend({ path: z.string() })).query(async ({ ctx, input }) => {
     const { content, revision, editable } = readFolderFile(placeOf(ctx, input), input.path)
-    const view = await viewOrReason(content, revision === null ? '' : input.path)
+    const view = await viewOrReason(ctx.documents, content, revision === null ? '' : input.path)
     return { view, revision, editable: editable && view.kind === 'text' && !view.cut }
   }),
 

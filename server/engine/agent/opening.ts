@@ -9,7 +9,7 @@ import { asText } from '#core/text.ts'
 import { fill, isItemPlaceholder } from '#core/workflow/placeholders.ts'
 import { nameOf } from '#core/workflow/step.ts'
 import { hashOf } from '../../system/hash.ts'
-import { type Document, readDocument } from '../../tools/documents/read.ts'
+import type { Document } from '../../tools/documents/read.ts'
 import { failedChecksBefore } from '../failed-checks.ts'
 import { StepFailure } from '../failure.ts'
 import type { LiveRun } from '../live-run.ts'
@@ -71,7 +71,7 @@ function doubtSections(task: AgentTask): Part[] {
 /** An attachment goes to every agent, and a PDF takes long to read, so a run reads the same bytes once. */
 function documentOf(run: LiveRun, bytes: Buffer, name: string, page: 1 | 'all'): Promise<Document> {
   return entry(run.documents, `${page} ${name} ${hashOf(bytes)}`, () =>
-    readDocument(bytes, name, { page, keep: run.keep }),
+    run.parts.documents.read(bytes, name, { page, keep: run.keep, signal: run.signal }),
   )
 }
 

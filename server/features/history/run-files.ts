@@ -5,7 +5,7 @@ import { stepsOf } from '#core/run/setup.ts'
 import type { Blobs } from '../../store/blobs.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { Store } from '../../store/store.ts'
-import { formatOf, MAX_DOCUMENT_BYTES, readDocument } from '../../tools/documents/read.ts'
+import { type Documents, formatOf, MAX_DOCUMENT_BYTES } from '../../tools/documents/read.ts'
 import { decodeText } from '../../tools/documents/text.ts'
 import { locate } from '../../tools/paths.ts'
 import { realFile } from '../../workflows/load.ts'
@@ -28,7 +28,7 @@ export interface RunFiles {
   current(runId: string, path: string, stepId?: string): Promise<FileView>
 }
 
-async function viewOf(content: Buffer, name: string): Promise<FileView> {
+async function viewOf(documents: Documents, content: Buffer, name: string): Promise<FileView> {
   const bytes = content.length
   const format = formatOf(content, name)
   if (format === 'image') {
@@ -38,7 +38,7 @@ async function viewOf(content: Buffer, name: string): Promise<FileView> {
     return { bytes, kind: 'image', url: `data:image/${type};base64,${content.toString('base64')}` }
   }
   if (format !== 'text') {
-    const { parts, pages } = await readDocument(content, name, { keep: () => '' })
+    const { parts, pages } = await documents.read(content, name)
     return { bytes, kind: 'document', text: textOf(parts), cut: pages > 1 }
   }
   const text = decodeText(content)
@@ -46,18 +46,28 @@ async function viewOf(content: Buffer, name: string): Promise<FileView> {
   return { bytes, kind: 'text', text: text.slice(0, MAX_TEXT), cut: text.length > MAX_TEXT }
 }
 
-export function viewOrReason(content: Buffer, name: string): Promise<FileView> {
-  return viewOf(content, name).catch((error) => ({ bytes: content.length, kind: 'none', reason: messageOf(error) }))
+export function viewOrReason(documents: Documents, content: Buffer, name: string): Promise<FileView> {
+  return viewOf(documents, content, name).catch((error) => ({
+    bytes: content.length,
+    kind: 'none',
+    reason: messageOf(error),
+  }))
 }
 
-export function openRunFiles(parts: { home: string; store: Store; blobs: Blobs; journals: Journals }): RunFiles {
-  const { home, store, blobs, journals } = parts
+export function openRunFiles(parts: {
+  home: string
+  store: Store
+  blobs: Blobs
+  journals: Journals
+  documents: Documents
+}): RunFiles {
+  const { home, store, blobs, journals, documents } = parts
   const owned = store.sql.prepare('SELECT 1 FROM BlobUse WHERE owner = ? AND hash = ?')
   return {
     async stored(runId, hash, name) {
       const content = owned.get(runId, hash) ? blobs.get(hash) : undefined
       if (!content) throw new Refusal(`This run kept no copy of ${name}. Files over 32 MB are not kept.`, 'not-found')
-      return viewOrReason(content, name)
+      return viewOrReason(documents, content, name)
     },
     async current(runId, path, stepId) {
       const [first] = journals.read(runId, 0, 1)
@@ -66,7 +76,7 @@ export function openRunFiles(parts: { home: string; store: Store; blobs: Blobs; 
       const { folder } = stepsOf(team).find((step) => step.path === stepId)?.team ?? team
       const place = { folder, home, attachments: files.map((file) => file.path), workflowFiles: [] }
       const { absolute } = locate(place, path, 'read')
-      return viewOrReason(await readFile(realFile(absolute, MAX_DOCUMENT_BYTES)), path)
+      return viewOrReason(documents, await readFile(realFile(absolute, MAX_DOCUMENT_BYTES)), path)
     },
   }
 }

@@ -8,7 +8,7 @@ import { questionsFor } from '#core/memory/questions.ts'
 import { Refusal } from '#core/refusal.ts'
 import { count } from '#core/text.ts'
 import { type Clock, localDate } from '../../system/clock.ts'
-import { MAX_DOCUMENT_BYTES } from '../../tools/documents/read.ts'
+import { type Documents, MAX_DOCUMENT_BYTES } from '../../tools/documents/read.ts'
 import { decodeText } from '../../tools/documents/text.ts'
 import type { WebClient } from '../../tools/web/client.ts'
 import { fetchReadable, wholeDocument } from '../../tools/web/readable.ts'
@@ -38,7 +38,12 @@ export interface Drafting {
   read(file: string): Promise<Profile>
 }
 
-export function createDrafting(memory: Memory, asker: Asker, web: WebClient, clock: Clock): Drafting {
+export function createDrafting(
+  memory: Memory,
+  asker: Asker,
+  parts: { web: WebClient; documents: Documents; clock: Clock },
+): Drafting {
+  const { documents, clock } = parts
   const textsIn = (layer: Layer): string[] =>
     (memory.lines.byLayer().get(layer) ?? [])
       .filter((line) => line.kind !== 'learning' && isCurrent(line, clock.now()))
@@ -52,12 +57,12 @@ export function createDrafting(memory: Memory, asker: Asker, web: WebClient, clo
     }
     if ('text' in source) return { document: source.text, source: 'pasted text' }
     if ('url' in source) {
-      const { url, text } = await fetchReadable(web, source.url, signal)
+      const { url, text } = await fetchReadable(parts, source.url, signal)
       return { document: text, source: url }
     }
     const name = basename(source.file)
     return {
-      document: await wholeDocument(await readFile(realFile(source.file, MAX_DOCUMENT_BYTES)), name),
+      document: await wholeDocument(documents, await readFile(realFile(source.file, MAX_DOCUMENT_BYTES)), name, signal),
       source: name,
     }
   }

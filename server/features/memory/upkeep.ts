@@ -2,6 +2,7 @@ import type { RunState } from '#core/run/state.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { Store } from '../../store/store.ts'
 import type { Clock } from '../../system/clock.ts'
+import type { Documents } from '../../tools/documents/read.ts'
 import type { WebClient } from '../../tools/web/client.ts'
 import { suggestAfter } from './after-run.ts'
 import { type Asker, type AskerParts, createAsker } from './asker.ts'
@@ -24,13 +25,14 @@ export interface UpkeepParts extends AskerParts, FilingParts {
   store: Store
   journals: Journals
   web: WebClient
+  documents: Documents
   clock: Clock
 }
 
 export function createUpkeep(memory: Memory, parts: UpkeepParts): Upkeep {
   const asker = createAsker(memory.shelves, parts)
   return {
-    drafting: createDrafting(memory, asker, parts.web, parts.clock),
+    drafting: createDrafting(memory, asker, parts),
     filing: createFiling(memory.contexts, asker, parts),
     themes: createThemes(memory, parts.store, parts.journals),
     spent: asker.spent,

@@ -18,6 +18,7 @@ import { openStore, type Store } from '../../store/store.ts'
 import { systemClock } from '../../system/clock.ts'
 import { hashOf } from '../../system/hash.ts'
 import { replaceFile } from '../../system/replace-file.ts'
+import { createDocuments, type Documents } from '../../tools/documents/read.ts'
 import { bytesOf, contentOf, fingerprintOf } from './content.ts'
 import { createStage, type Stage } from './stage.ts'
 import { playerOf } from './stand-in.ts'
@@ -92,15 +93,23 @@ export async function play(root: string, marked: Recording, team: Team, live?: L
   const migrations = readMigrations(join(root, 'prisma', 'migrations'))
   const stage = createStage(team)
   const store = openStore(':memory:', migrations)
+  const documents = createDocuments(root, systemClock)
   try {
-    return await playOn(stage, store, marked, live)
+    return await playOn(stage, store, documents, marked, live)
   } finally {
+    documents.close()
     await store.close()
     await stage.remove()
   }
 }
 
-async function playOn(stage: Stage, store: Store, marked: Recording, live?: Live): Promise<Played> {
+async function playOn(
+  stage: Stage,
+  store: Store,
+  documents: Documents,
+  marked: Recording,
+  live?: Live,
+): Promise<Played> {
   const { home } = stage
   const places = { folder: stage.team.folder, attachments: join(home, 'attachments') }
   const recording = mapTexts(marked, unmarker(places))
@@ -110,7 +119,17 @@ async function playOn(stage: Stage, store: Store, marked: Recording, live?: Live
   const blobs = openBlobs(store, join(home, 'blobs'))
   const { standIn, extension, answer } = playerOf(recording, stage, live !== undefined)
   const extensions = [live ? withTools(extension, live) : extension]
-  const parts = { ...(live ?? SEALED), home, clock: systemClock, log(): void {}, blobs, tools: [], extensions, standIn }
+  const parts = {
+    ...(live ?? SEALED),
+    home,
+    clock: systemClock,
+    log(): void {},
+    blobs,
+    documents,
+    tools: [],
+    extensions,
+    standIn,
+  }
   const engine = await openEngine(parts, openJournals(store, blobs, systemClock), openRuns(store))
 
   async function reply(run: RunState, prompt: Prompt): Promise<void> {

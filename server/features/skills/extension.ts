@@ -9,7 +9,6 @@ import { skillsOf } from '#core/workflow/step.ts'
 import type { Extension } from '../../engine/extension.ts'
 import type { LiveRun } from '../../engine/live-run.ts'
 import type { AgentTask } from '../../engine/task.ts'
-import { readDocument } from '../../tools/documents/read.ts'
 import { pageInput, readBytes } from '../../tools/files/shared.ts'
 import { pageOf } from '../../tools/pages.ts'
 import { locate } from '../../tools/paths.ts'
@@ -46,7 +45,7 @@ export function skillTool(skills: Skill[]): AnyTool {
     // The workflow gave the agent these skills, so they are read whatever `access.files` says of the working folder.
     effect: () => ({ kind: 'none' }),
     repeatable: true,
-    async run({ name, file, page }, { home, keep }) {
+    async run({ name, file, page }, { home, readDocument }) {
       const skill = pickSkill(skills, name)
       if (!skill) throw new Refusal(`You have no skill "${name}". You have ${listOf(skills.map((each) => each.name))}.`)
       if (!file) return pageOf(await instructionsOf(skill, home), page).text
@@ -58,7 +57,7 @@ export function skillTool(skills: Skill[]): AnyTool {
         throw refusal
       }
       if (!found.exists || isHidden(found.relative)) throw refusal
-      return { parts: (await readDocument(readBytes(found), found.relative, { page, keep })).parts }
+      return { parts: (await readDocument(readBytes(found), found.relative, page)).parts }
     },
   })
 }

@@ -1,10 +1,7 @@
-import { setImmediate } from 'node:timers/promises'
-import { createInflate } from 'node:zlib'
 import { getDocumentProxy, getResolvedPDFJS } from 'unpdf'
 import { Refusal } from '#core/refusal.ts'
 
 const MAX_PAGES = 2000
-const MAX_UNPACKED_BYTES = 200 * 2 ** 20
 /** A scanner's stamp or a page number is shorter than this, and a page of prose is longer. */
 const SPARSE = 200
 
@@ -12,7 +9,6 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>
 type PdfPage = Awaited<ReturnType<Pdf['getPage']>>
 
 export async function readPdf(bytes: Buffer, name: string): Promise<string> {
-  await checkUnpackedSize(bytes, name)
   let lacksFont = false
   // Some East Asian fonts rely on tables that are not bundled, and the library would drop their text in silence.
   class BinaryDataFactory {
@@ -39,33 +35,11 @@ export async function readPdf(bytes: Buffer, name: string): Promise<string> {
       anyText ||= text !== ''
       pages.push([`[PDF page ${number}]`, text, await caveat(page, text)].filter(Boolean).join('\n'))
       page.cleanup()
-      await setImmediate()
     }
     if (!anyText) throw new Refusal(`${name} has no text: it looks like a scan. Run OCR on it, or save it as images.`)
     return pages.join('\n\n')
   } finally {
     await pdf.loadingTask.destroy()
-  }
-}
-
-/** The library unpacks a stream whole and has no limit. Pictures are left out: honest ones unpack to a lot. */
-async function checkUnpackedSize(bytes: Buffer, name: string): Promise<void> {
-  let unpacked = 0
-  for (let start = bytes.indexOf('stream'), end = 0; start >= 0; start = bytes.indexOf('stream', end + 9)) {
-    const head = bytes.toString('latin1', Math.max(end, start - 1000), start)
-    end = bytes.indexOf('endstream', start)
-    if (end < 0) end = bytes.length
-    if (!head.includes('/FlateDecode') || /\/Subtype\s*\/Image/.test(head)) continue
-    const packed = bytes.subarray(bytes.indexOf('\n', start) + 1, end)
-    try {
-      for await (const chunk of createInflate({ chunkSize: 2 ** 16 }).end(packed)) {
-        unpacked += chunk.length
-        if (unpacked > MAX_UNPACKED_BYTES) break
-      }
-    } catch {
-      // Damaged or encrypted, which is for the library to judge.
-    }
-    if (unpacked > MAX_UNPACKED_BYTES) throw new Refusal(`${name} unpacks to more than 200 MB. Split it.`)
   }
 }
 

@@ -1,57 +1,16 @@
-import { deflateSync } from 'node:zlib'
 import { strToU8, zipSync } from 'fflate'
-import { describe, expect, test } from 'vitest'
+import { afterAll, describe, expect, test } from 'vitest'
 import { textOf } from '#core/run/message.ts'
-import { readDocument } from './read.ts'
+import { systemClock } from '#server/system/clock.ts'
+import { excel, office, p, packedPdf, pdf, rels, SCAN, word, words } from '#test/documents.ts'
+import { ROOT } from '#test/harness.ts'
+import { createDocuments } from './read.ts'
 
-const open = (bytes, name = 'f', page = undefined) => readDocument(Buffer.from(bytes), name, { page, keep: () => 'h' })
+const documents = createDocuments(ROOT, systemClock)
+afterAll(documents.close)
+const open = (bytes, name = 'f', page = undefined) =>
+  documents.read(Buffer.from(bytes), name, { page, keep: () => 'h' })
 const read = async (...given) => textOf((await open(...given)).parts)
-
-/** Each page is its drawing commands. */
-function pdf(pages, { font = '/Subtype/Type1/BaseFont/Helvetica', trailer = '' } = {}) {
-  const objects = [
-    '<</Type/Catalog/Pages 2 0 R>>',
-    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, index) => `${3 + 2 * index} 0 R`).join(' ')}]>>`,
-    ...pages.flatMap((page, index) => [
-      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents ${4 + 2 * index} 0 R
-        /Resources<</Font<</F<</Type/Font${font}>>>>>>>>`,
-      `<</Length ${page.length}>>\nstream\n${page}\nendstream`,
-    ]),
-  ]
-  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('')
-  return `%PDF-1.4\n${body}trailer\n<</Root 1 0 R${trailer}>>\n%%EOF`
-}
-const words = (text) => `BT /F 12 Tf 50 700 Td (${text}) Tj ET`
-const SCAN = 'q 600 0 0 800 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G ID abcd EI Q'
-
-function rels(targets) {
-  const each = Object.entries(targets).map(([id, target]) => {
-    const mode = target.startsWith('https:') ? 'TargetMode="External"' : ''
-    return `<Relationship Id="${id}" Type="http://example.com/${id.replace(/\d/g, '')}" Target="${target}" ${mode}/>`
-  })
-  return `<Relationships>${each.join('')}</Relationships>`
-}
-
-function office(main, parts, level = 6) {
-  const all = Object.entries({ '_rels/.rels': rels({ officeDocument: main }), ...parts })
-  return Buffer.from(zipSync(Object.fromEntries(all.map(([name, xml]) => [name, strToU8(xml)])), { level }))
-}
-const p = (text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`
-const word = (body, parts = {}, level = 6) =>
-  office('word/document.xml', { 'word/document.xml': `<w:document>${body}</w:document>`, ...parts }, level)
-
-function excel(rows, settings = '') {
-  const formats = [0, 14, 164, 20, 10, 46, 165].map((id) => `<xf numFmtId="${id}"/>`).join('')
-  return office('/xl/workbook.xml', {
-    'xl/workbook.xml': `<workbook>${settings}<sheets><sheet name="Q1" r:id="worksheet1"/></sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': rels({ worksheet1: 'sheet.xml', styles: 'styles.xml', sharedStrings: '/xl/s.xml' }),
-    'xl/s.xml': '<sst><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si><si><t>a|b</t></si></sst>',
-    'xl/styles.xml': `<styleSheet><numFmt numFmtId="164" formatCode="d/m/yy h:mm"/>
-      <numFmt numFmtId="165" formatCode="00000"/><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
-      <cellXfs>${formats}</cellXfs></styleSheet>`,
-    'xl/sheet.xml': `<worksheet><sheetData>${rows}</sheetData></worksheet>`,
-  })
-}
 
 describe('text', () => {
   test.each([
@@ -153,15 +112,31 @@ describe('Excel', () => {
   })
 })
 
+test('a file that takes too long, or whose reader is stopped, is given up, and the next one is read', async () => {
+  const timers = new Map()
+  const after = (ms, callback) => {
+    timers.set(ms, callback)
+    return () => {}
+  }
+  const timed = createDocuments(ROOT, { now: Date.now, after })
+  const slow = packedPdf(Buffer.alloc(2 ** 25, 'q Q '))
+  const stop = new AbortController()
+  const stopped = timed.read(slow, 'a.pdf', { signal: stop.signal })
+  const late = timed.read(slow, 'b.pdf')
+  const next = timed.read(word(p('Next')), 'c.docx')
+  timers.get(120_000)()
+  await expect(late).rejects.toThrow('b.pdf takes more than 120 seconds to read')
+  stop.abort(new Error('Stopped.'))
+  await expect(stopped).rejects.toThrow('Stopped.')
+  expect(textOf((await next).parts)).toBe('Next')
+  timed.close()
+})
+
 describe('a file that cannot be read is refused with its name and the cause', () => {
   function declaringSize(size) {
     const file = word(p('x'.repeat(1e6)))
     file.writeUInt32LE(size, file.lastIndexOf('PK\x01\x02') + 24)
     return file
-  }
-  function pdfBomb() {
-    const packed = deflateSync(Buffer.alloc(2 ** 23)).toString('latin1')
-    return Buffer.from(pdf(Array(30).fill(packed)).replaceAll('/Length', '/Filter/FlateDecode/Length'), 'latin1')
   }
   const key = `<${'00'.repeat(32)}>`
   const locked = `/ID[${key}${key}]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O${key}/U${key}>>`
@@ -175,7 +150,7 @@ describe('a file that cannot be read is refused with its name and the cause', ()
     ['a scan in Word', () => word('<w:p><a:blip/></w:p>'), /looks like a scan/],
     ['a locked PDF', () => pdf([words('x')], { trailer: locked }), /has a password/],
     ['a PDF that lacks a font', () => pdf([words('xy')], { font: unembedded }), /does not embed/],
-    ['a PDF bomb', pdfBomb, /more than 200 MB/],
+    ['a damaged image', () => Buffer.from('ffd8ff', 'hex'), /damaged/],
     ['a damaged PDF', () => '%PDF-1.4\nnothing', /damaged/],
     ['a locked or old Office file', () => Buffer.from('d0cf11e0a1b11ae1', 'hex'), /password or an old Office/],
     ['a cut-off Word file', () => word(p('x')).subarray(0, 200), /damaged/],

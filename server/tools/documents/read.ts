@@ -1,10 +1,17 @@
 import { extname } from 'node:path'
-import { messageOf, Refusal } from '#core/refusal.ts'
+import { Refusal } from '#core/refusal.ts'
 import { type Part, textPart } from '#core/run/message.ts'
-import { pageOf } from '../pages.ts'
+import type { Clock } from '../../system/clock.ts'
+import { hashOf } from '../../system/hash.ts'
+import { PAGE_CHARACTERS, pageOf } from '../pages.ts'
+import { createHosts } from './hosts.ts'
+import type { Job } from './job.ts'
 import { decodeText } from './text.ts'
 
 export const MAX_DOCUMENT_BYTES = 50 * 2 ** 20
+/** A long text is kept for this long after a page of it was read, so that the next page needs no parsing. */
+const KEPT_MS = 120_000
+const KEPT_TEXTS = 4
 
 export interface Document {
   parts: Part[]
@@ -15,39 +22,66 @@ export interface Document {
 
 export interface ReadOptions {
   page?: number | 'all'
-  keep(bytes: Buffer): string
+  /** Stores an image, and gives its hash. */
+  keep?(bytes: Buffer): string
+  signal?: AbortSignal
 }
 
-/** A file as a model can read it. Its first bytes say what it is, since names are often wrong. */
-export async function readDocument(bytes: Buffer, name: string, { page, keep }: ReadOptions): Promise<Document> {
-  checkSize(bytes.length, name)
-  const paged = (whole: string, kind: Document['kind'], note = ''): Document => {
-    const { text, pages } = page === 'all' ? { text: whole, pages: 1 } : pageOf(whole, page)
-    return { parts: [textPart(note + text)], pages, kind }
+export interface Documents {
+  /** A file as a model can read it. Its first bytes say what it is, since names are often wrong. */
+  read(bytes: Buffer, name: string, options?: ReadOptions): Promise<Document>
+  close(): void
+}
+
+export function createDocuments(root: string, clock: Clock): Documents {
+  const hosts = createHosts(root, clock)
+  const kept = new Map<string, { text: string; cancel(): void }>()
+
+  function forget(hash: string): void {
+    kept.get(hash)?.cancel()
+    kept.delete(hash)
   }
-  try {
-    switch (formatOf(bytes, name)) {
-      case 'image':
+
+  async function parsed(job: Job, signal?: AbortSignal): Promise<string> {
+    const hash = hashOf(job.bytes)
+    const text = kept.get(hash)?.text ?? (await hosts.textOf(job, signal))
+    forget(hash)
+    if (text.length > PAGE_CHARACTERS) kept.set(hash, { text, cancel: clock.after(KEPT_MS, () => forget(hash)) })
+    for (const old of [...kept.keys()].slice(0, -KEPT_TEXTS)) forget(old)
+    return text
+  }
+
+  return {
+    async read(bytes, name, { page, keep = () => '', signal } = {}) {
+      checkSize(bytes.length, name)
+      const paged = (whole: string, kind: Document['kind'], note = ''): Document => {
+        const { text, pages } = page === 'all' ? { text: whole, pages: 1 } : pageOf(whole, page)
+        return { parts: [textPart(note + text)], pages, kind }
+      }
+      const format = formatOf(bytes, name)
+      if (format === 'pdf' || format === 'zip') return paged(await parsed({ format, bytes, name }, signal), 'document')
+      if (format === 'image') {
         return { parts: (await import('./image.ts')).readImage(bytes, name, keep), pages: 1, kind: 'image' }
-      case 'pdf':
-        return paged(await (await import('./pdf.ts')).readPdf(bytes, name), 'document')
-      case 'zip':
-        return paged(await (await import('./office.ts')).readOffice(bytes, name), 'document')
-      case 'compound':
+      }
+      if (format === 'compound') {
         throw new Refusal(
           `${name} has a password or an old Office format. Save it as .docx, .xlsx or .pptx with no password.`,
         )
-    }
-  } catch (error) {
-    if (error instanceof Refusal) throw error
-    throw new Refusal(`${name} is damaged, or is not what its name says: ${messageOf(error)}`)
+      }
+      const text = decodeText(bytes)
+      if (text === undefined) {
+        throw new Refusal(`${name} is a binary file. Tutti reads text, PDF, Word, PowerPoint, Excel and images.`)
+      }
+      const note = text.includes('\ufffd')
+        ? '[Each \ufffd stands for bytes that are not UTF-8. Do not guess them.]\n'
+        : ''
+      return paged(text, 'text', note)
+    },
+    close() {
+      hosts.close()
+      for (const hash of kept.keys()) forget(hash)
+    },
   }
-  const text = decodeText(bytes)
-  if (text === undefined) {
-    throw new Refusal(`${name} is a binary file. Tutti reads text, PDF, Word, PowerPoint, Excel and images.`)
-  }
-  const note = text.includes('\ufffd') ? '[Each \ufffd stands for bytes that are not UTF-8. Do not guess them.]\n' : ''
-  return paged(text, 'text', note)
 }
 
 export function checkSize(size: number, name: string): void {

@@ -1,6 +1,5 @@
 import * as z from 'zod'
 import { textOf } from '#core/run/message.ts'
-import { readDocument } from '../documents/read.ts'
 import { locate } from '../paths.ts'
 import { type AnyTool, defineTool } from '../tool.ts'
 import { mayRead, pageInput, readBytes, readEffect } from './shared.ts'
@@ -14,7 +13,7 @@ export const readFileTool: AnyTool = defineTool({
   repeatable: true,
   async run({ path, page }, context) {
     const file = locate(context, path, 'read')
-    const { parts } = await readDocument(readBytes(file), file.relative, { page, keep: context.keep })
+    const { parts } = await context.readDocument(readBytes(file), file.relative, page)
     return textOf(parts) === '' ? '[The file is empty.]' : { parts }
   },
 })

@@ -53,7 +53,7 @@ test('a page comes as Markdown in its own charset, marked as outside content tha
   expect(results[0]).toContain(`[More](${web.url}/more)`)
   expect(results[0]).not.toMatch(/Menu|bad\(\)|Legal/)
   expect(results[0].match(/<\/?outside/g)).toEqual(['<outside', '</outside'])
-  expect((await fetchReadable(tutti.services.web, `${web.url}/gzip`)).text).toContain('# Blåbær')
+  expect((await fetchReadable(tutti.services, `${web.url}/gzip`)).text).toContain('# Blåbær')
 })
 
 test('an API gets any method, headers and a body, and each failure names its cause', async () => {

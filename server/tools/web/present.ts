@@ -3,7 +3,7 @@ import { messageOf } from '#core/refusal.ts'
 import { type Part, type ToolResult, textPart } from '#core/run/message.ts'
 import { outside } from '#core/run/outside.ts'
 import { clip, count, shorten } from '#core/text.ts'
-import { formatOf, readDocument } from '../documents/read.ts'
+import { formatOf } from '../documents/read.ts'
 import { PAGE_CHARACTERS, pageOf } from '../pages.ts'
 import type { ToolContext } from '../tool.ts'
 import { checkDownloadSize, download, pathForAnswer } from './download.ts'
@@ -52,7 +52,7 @@ async function read({ input, answer, context, redact }: Fetched, bytes: Buffer):
   const isWrite = !isSafeMethod(methodOf(input))
   if (text !== undefined) return [textPart(isWrite ? shorten(text, PAGE_CHARACTERS) : pageOf(text, input.page).text)]
   if (formatOf(bytes, '') === 'text') return undefined
-  return readDocument(bytes, 'The answer', { page: input.page, keep: context.keep }).then(
+  return context.readDocument(bytes, 'The answer', input.page).then(
     ({ parts }) => parts,
     (error) => (input.page ? Promise.reject(error) : undefined),
   )

@@ -2,7 +2,7 @@ import { MIMEType } from 'node:util'
 import { hostAndPortOf } from '#core/access/sites.ts'
 import { Refusal } from '#core/refusal.ts'
 import { textOf } from '#core/run/message.ts'
-import { formatOf, readDocument } from '../documents/read.ts'
+import { type Documents, formatOf } from '../documents/read.ts'
 import { withLineFeeds } from '../documents/text.ts'
 import type { WebClient } from './client.ts'
 import { exchange, headerOf, readUpTo, statusLine, type WebAnswer } from './exchange.ts'
@@ -56,31 +56,33 @@ export async function textOfAnswer(
  * may not. `url` is where it was found. It is outside content, and the caller marks it so. Throws a `Refusal`.
  */
 export async function fetchReadable(
-  client: WebClient,
+  { web, documents }: { web: WebClient; documents: Documents },
   address: string,
   signal?: AbortSignal,
 ): Promise<{ url: string; text: string }> {
   const url = URL.parse(address.trim())
   if (!url) throw new Refusal(`"${address}" is not a web address. Start it with https://`)
   const rules = { sites: () => [hostAndPortOf(url)], timeoutSeconds: 30, signal }
-  const answer = await exchange(client, { url, method: 'GET', headers: {} }, rules)
+  const answer = await exchange(web, { url, method: 'GET', headers: {} }, rules)
   const { bytes, whole } = await readUpTo(answer.body, MAX_READ_BYTES)
   await answer.body.return()
   if (answer.stopped) throw new Refusal(`${url.href} leads on to ${headerOf(answer, 'location')}. ${answer.stopped}`)
   if (answer.status >= 300) throw new Refusal(`${answer.url.href} answered ${statusLine(answer)}.`)
   if (!whole) throw new Refusal(`${answer.url.href} is larger than ${MAX_READ_BYTES / 2 ** 20} MB.`)
-  const text = (await textOfAnswer(answer, bytes, (same) => same)) ?? (await wholeDocument(bytes, answer.url.href))
+  const text =
+    (await textOfAnswer(answer, bytes, (same) => same)) ??
+    (await wholeDocument(documents, bytes, answer.url.href, signal))
   return { url: answer.url.href, text }
 }
 
 /** All the pages of a document, as one text. */
-export async function wholeDocument(bytes: Buffer, name: string): Promise<string> {
-  const texts: string[] = []
-  for (let page = 1, pages = 1; page <= pages; page++) {
-    const read = await readDocument(bytes, name, { page, keep: () => '' })
-    if (read.kind === 'image') throw new Refusal(`${name} is an image, not a page.`)
-    texts.push(textOf(read.parts))
-    pages = read.pages
-  }
-  return texts.join('\n')
+export async function wholeDocument(
+  documents: Documents,
+  bytes: Buffer,
+  name: string,
+  signal?: AbortSignal,
+): Promise<string> {
+  const { kind, parts } = await documents.read(bytes, name, { page: 'all', signal })
+  if (kind === 'image') throw new Refusal(`${name} is an image, not a page.`)
+  return textOf(parts)
 }

@@ -12,6 +12,7 @@ import type { Cipher } from '../../system/cipher.ts'
 import type { Http } from '../../system/http.ts'
 import type { Redactor } from '../../system/redactor.ts'
 import { type AnyTool, defineTool } from '../tool.ts'
+import { MAX_READ_BYTES } from './readable.ts'
 import { DIALECTS } from './search-services.ts'
 
 const HITS = 8
@@ -55,7 +56,11 @@ export function openSearch(store: Store, cipher: Cipher, redactor: Redactor, htt
     redactor.add(key)
     const { path, ...options } = request(query, HITS, key)
     for (let retry = 0; ; retry++) {
-      const { statusCode: status, body } = await http.request(url + path, { ...options, signal })
+      const { statusCode: status, body } = await http.request(url + path, {
+        ...options,
+        signal,
+        maxBytes: MAX_READ_BYTES,
+      })
       if (status === 200) {
         const parsed = answer.safeParse(await body.json().catch(() => signal.throwIfAborted()))
         if (parsed.success) return parsed.data.slice(0, HITS)
