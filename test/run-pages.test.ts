@@ -1,12 +1,12 @@
 // The server's side of the run's page, the history, the Inbox and the launcher.
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { fold } from '#core/run/fold.ts'
 import { textOf } from '#core/run/message.ts'
 import { resumePlanOf } from '#core/run/resume-plan.ts'
 import { criticalPathOf } from '#core/run/timeline.ts'
+import { inDatabase } from './database.ts'
 import { sandbox, until } from './harness.ts'
 import type { Script, StandIn } from './stand-in.ts'
 
@@ -29,15 +29,6 @@ async function start(name: string, workflow: object) {
 }
 
 const stateOf = async (runId: string) => fold(runId, (await api.runs.events.query({ runId })) as never)
-
-function inDatabase<T>(work: (db: Database.Database) => T) {
-  const db = new Database(join(tutti.home, 'tutti.db'))
-  try {
-    return work(db)
-  } finally {
-    db.close()
-  }
-}
 
 const upload = (query: Record<string, string>, body: string | Uint8Array<ArrayBuffer>) =>
   fetch(`${tutti.endpoint().url}/upload?${new URLSearchParams(query)}`, {
@@ -116,9 +107,9 @@ test("a run's files can be read and no others, and deleting it leaves nothing of
   for (const path of ['../user/private.txt', 'link.txt'])
     await expect(read({ path })).rejects.toThrow('outside the working folder')
 
-  const places = ['Run WHERE id', 'Event WHERE runId', 'BlobUse WHERE owner', 'Document WHERE key']
+  const places = ['Run WHERE id', 'EventPack WHERE runId', 'BlobUse WHERE owner', 'Document WHERE key']
   const traces = () => [
-    ...inDatabase((db) => places.map((rows) => Boolean(db.prepare(`SELECT 1 FROM ${rows} = ?`).get(runId)))),
+    ...inDatabase(tutti, (db) => places.map((rows) => Boolean(db.prepare(`SELECT 1 FROM ${rows} = ?`).get(runId)))),
     existsSync(recordDir),
     existsSync(join(tutti.home, 'blobs', hash.slice(0, 2), hash)),
   ]
@@ -201,7 +192,9 @@ test('resuming does what the plan says, and retention spares interrupted runs', 
   const { history } = api.runs
   const statuses = async () => (await api.runs.list.query()).map(({ status }) => status).sort()
   expect(await history.retention.query()).toBeNull()
-  inDatabase((db) => db.prepare("UPDATE Run SET endedAt = endedAt - 8 * 86400000 WHERE workflowId != 'path'").run())
+  inDatabase(tutti, (db) =>
+    db.prepare("UPDATE Run SET endedAt = endedAt - 8 * 86400000 WHERE workflowId != 'path'").run(),
+  )
   await history.setRetention.mutate({ days: 7 })
   await until(async () => (await history.expired.query({ days: 7 })) === 0)
   expect(await statuses()).toEqual(['completed', 'interrupted', 'waiting'])

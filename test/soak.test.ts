@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { column, storedEvents } from './database.ts'
 import { isAlive, sandbox, until } from './harness.ts'
 
 const KILLS = Number(process.env.TUTTI_SOAK_KILLS ?? 6)
@@ -36,18 +35,11 @@ test(`${KILLS} kills under mixed load lose nothing and repeat nothing`, {
   const random = seeded(Number(process.env.TUTTI_SOAK_SEED ?? 20_270_102))
   const lines = (name) => (box.exists(name) ? box.read(name).split('\n').filter(Boolean) : [])
 
-  function query(sql) {
-    const db = new Database(join(box.home, 'tutti.db'))
-    try {
-      return db.prepare(sql).pluck().all()
-    } finally {
-      db.close()
-    }
-  }
+  const query = (sql) => column(box, sql)
   const finishedTurns = () =>
-    query(`SELECT body FROM Event WHERE body LIKE '%"type":"turn.finished"%'`).map(
-      (body) => /\w+ \d+ turn \d/.exec(body)[0],
-    )
+    storedEvents(box)
+      .filter((body) => body.includes('"type":"turn.finished"'))
+      .map((body) => /\w+ \d+ turn \d/.exec(body)[0])
 
   await box.serve()
   let finished = new Set()

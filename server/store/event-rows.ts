@@ -4,34 +4,32 @@ import type { KeyPath } from '#core/workflow/fault.ts'
 import { valueAt } from '#core/workflow/validate.ts'
 import { hashOf } from '../system/hash.ts'
 import type { Blobs } from './blobs.ts'
+import { type EventPacks, openEventPacks, type Row } from './event-packs.ts'
 import type { Store } from './store.ts'
 
 /** Longer texts become blobs, so that one handed to many steps is stored once. */
 const MAX_INLINE = 16 * 1024
 
+const PACK_CHARACTERS = 2 ** 17
 const PAGE_CHARACTERS = 2 ** 20
 const PAGE_EVENTS = 1000
 
-type Row = [body: string, blobs: string | null]
 type Reference = [path: KeyPath, hash: string]
 
-export interface EventRows {
-  /** Runs inside `Store.commit`. */
-  insert(runId: string, event: RunEvent): void
+export interface EventRows extends Pick<EventPacks, 'lastSeq' | 'remove'> {
+  /** Gives the function that stores a run's next event. It runs inside `Store.commit`, as `remove` does. */
+  writer(runId: string): (event: RunEvent) => void
   read(runId: string, afterSeq?: number, limit?: number): RunEvent[]
   /** The next events, of about a megabyte at most unless one alone is longer. None at the journal's end. */
   page(runId: string, afterSeq: number): RunEvent[]
   /** Each event as a line of JSON, read as it is asked for. Use it up within the tick. */
   lines(runId: string): Iterable<string>
+  /** Whether an event's JSON, long texts aside, holds one of these. Cheaper than a fold, to rule a run out. */
+  mentions(runId: string, ...pieces: string[]): boolean
 }
 
-export function openEventRows({ sql }: Store, blobs: Blobs): EventRows {
-  const insert = sql.prepare('INSERT INTO Event VALUES (?, ?, ?, ?)')
-  const select = sql
-    .prepare<[string, number, number], Row>(
-      'SELECT body, blobs FROM Event WHERE runId = ? AND seq > ? ORDER BY seq LIMIT ?',
-    )
-    .raw()
+export function openEventRows(store: Store, blobs: Blobs): EventRows {
+  const packs = openEventPacks(store)
 
   function withoutLongTexts(runId: string, value: unknown, path: KeyPath, references: Reference[]): unknown {
     if (typeof value === 'string' && value.length > MAX_INLINE) {
@@ -58,26 +56,43 @@ export function openEventRows({ sql }: Store, blobs: Blobs): EventRows {
   }
 
   return {
-    insert(runId, event) {
-      const references: Reference[] = []
-      let body = JSON.stringify(event)
-      if (body.length > MAX_INLINE) body = JSON.stringify(withoutLongTexts(runId, event, [], references))
-      insert.run(runId, event.seq, body, references.length > 0 ? JSON.stringify(references) : null)
+    lastSeq: packs.lastSeq,
+    remove: packs.remove,
+    writer(runId) {
+      let unpacked = 0
+      return (event) => {
+        const references: Reference[] = []
+        let body = JSON.stringify(event)
+        if (body.length > MAX_INLINE) body = JSON.stringify(withoutLongTexts(runId, event, [], references))
+        packs.insert(runId, event.seq, [body, references.length > 0 ? JSON.stringify(references) : null])
+        unpacked += body.length
+        if (unpacked < PACK_CHARACTERS && event.type !== 'run.ended') return
+        packs.pack(runId)
+        unpacked = 0
+      }
     },
-    read: (runId, afterSeq = 0, limit = -1) => select.all(runId, afterSeq, limit).map(parse),
+    read(runId, afterSeq = 0, limit = Infinity) {
+      const events: RunEvent[] = []
+      for (const row of packs.rows(runId, afterSeq)) if (events.push(parse(row)) >= limit) break
+      return events
+    },
     page(runId, afterSeq) {
       const events: RunEvent[] = []
       let size = 0
-      for (const row of select.iterate(runId, afterSeq, PAGE_EVENTS)) {
+      for (const row of packs.rows(runId, afterSeq)) {
         const event = parse(row)
         events.push(event)
         size += (row[1] ? JSON.stringify(event) : row[0]).length
-        if (size > PAGE_CHARACTERS) break
+        if (size > PAGE_CHARACTERS || events.length === PAGE_EVENTS) break
       }
       return events
     },
     *lines(runId) {
-      for (const row of select.iterate(runId, 0, -1)) yield row[1] ? JSON.stringify(parse(row)) : row[0]
+      for (const row of packs.rows(runId, 0)) yield row[1] ? JSON.stringify(parse(row)) : row[0]
+    },
+    mentions(runId, ...pieces) {
+      for (const [body] of packs.rows(runId, 0)) if (pieces.some((piece) => body.includes(piece))) return true
+      return false
     },
   }
 }

@@ -29,7 +29,7 @@ export interface Journal {
   onBroken?: (error: unknown) => void
 }
 
-export interface Journals extends Pick<EventRows, 'read' | 'page' | 'lines'> {
+export interface Journals extends Omit<EventRows, 'writer'> {
   create(runId: string, setup: RunSetup): Journal
   /**
    * Call it in the tick of the first append. There is never more than one open journal for a run. `unsaved` are the
@@ -47,13 +47,14 @@ export interface Journals extends Pick<EventRows, 'read' | 'page' | 'lines'> {
 }
 
 export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals {
-  const rows = openEventRows(store, blobs)
+  const { writer, ...rows } = openEventRows(store, blobs)
   const summariser = openSummaries(store)
   const journals = new Map<string, Journal>()
   const writing: Journals['writing'] = createChannel()
   const committed: Journals['committed'] = createChannel()
 
   function openJournal(state: RunState, unsaved: RunEvent[]): Journal {
+    const insert = writer(state.id)
     const summarise = summariser(state)
     let extras: (() => void)[] = []
     let scheduled = false
@@ -68,7 +69,7 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
       const [events, work] = [unsaved.splice(0), extras]
       extras = []
       for (const each of work) each()
-      for (const event of events) rows.insert(state.id, event)
+      for (const event of events) insert(event)
       writing.emit(state, events)
       return [events, summarise(events)]
     }
@@ -121,9 +122,7 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
   }
 
   return {
-    read: rows.read,
-    page: rows.page,
-    lines: rows.lines,
+    ...rows,
     writing,
     committed,
     create(runId, setup) {

@@ -59,12 +59,38 @@ test('a long text is stored once, comes back whole, and goes with its last owner
   const rows = openEventRows(store, blobs)
   const text = 'é'.repeat(200_000)
   const event = { seq: 1, time: 0, type: 'agent.told', at: 'a', turn: 0, parts: [{ type: 'text', text }] }
-  await store.commit(() => ['one', 'two'].map((run) => rows.insert(run, event)))
+  await store.commit(() => ['one', 'two'].map((run) => rows.writer(run)(event)))
   expect(store.sql.prepare('SELECT count(*) FROM Blob').pluck().get()).toBe(1)
   ;(await store.commit(() => blobs.release('one')))()
   expect(rows.read('two')).toEqual([event])
   ;(await store.commit(() => blobs.release('two')))()
   expect(blobs.get(hashOf(text))).toBeUndefined()
+  await store.close()
+})
+
+test('events come back the same from any place, across packs and single rows', async () => {
+  const { folder, file } = scratch()
+  const store = openStore(file, migrations)
+  const rows = openEventRows(store, openBlobs(store, join(folder, 'blobs')))
+  const textOf = (seq) => `${seq}\t\n\ud800é`.repeat(300)
+  const events = Array.from({ length: 300 }, (_, index) => ({
+    seq: index + 1,
+    type: index === 199 ? 'run.ended' : 'attention',
+    text: index % 70 === 0 ? `long ${index}\t\n`.repeat(3000) : textOf(index),
+  }))
+  await store.commit(() => events.forEach(rows.writer('one')))
+  const count = (table) => store.sql.prepare(`SELECT count(*) FROM ${table}`).pluck().get()
+  expect([count('EventPack') > 3, count('Event') > 0]).toEqual([true, true])
+
+  for (let after = 0; after <= 300; after++) expect(rows.read('one', after, 3)).toEqual(events.slice(after, after + 3))
+  expect([...rows.lines('one')].map((line) => JSON.parse(line))).toEqual(events)
+  expect([rows.lastSeq('one'), rows.mentions('one', 'run.ended'), rows.mentions('one', 'absent')]).toEqual([
+    300,
+    true,
+    false,
+  ])
+  await store.commit(() => rows.remove('one'))
+  expect([count('EventPack'), count('Event'), rows.lastSeq('one')]).toEqual([0, 0, 0])
   await store.close()
 })
 

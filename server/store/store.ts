@@ -48,6 +48,8 @@ export function openStore(file: string, migrations: readonly string[]): Store {
   }
   sql.pragma('synchronous = NORMAL')
   sql.pragma('temp_store = MEMORY')
+  // SQLite's own default. The addon's is 16 MB, which a server would keep for pages that the system caches anyway.
+  sql.pragma('cache_size = -2000')
   // A checkpoint waits for the disk twice, and runs that follow each other rewrite the same pages.
   sql.pragma('wal_autocheckpoint = 4000')
 

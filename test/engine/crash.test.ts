@@ -1,19 +1,14 @@
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
+import { column, storedEvents } from '../database.ts'
 import { sandbox, until } from '../harness.ts'
 import { call, stepOf, teams, write } from './team.ts'
 
 const NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, 'kill-at-commit.cjs'))}`
 
 function journalOf(box) {
-  using db = Object.assign(new Database(join(box.home, 'tutti.db')), { [Symbol.dispose]: () => db.close() })
-  expect(db.pragma('integrity_check', { simple: true })).toBe('ok')
-  return db
-    .prepare('SELECT body FROM Event ORDER BY seq')
-    .pluck()
-    .all()
-    .map((body) => JSON.parse(body))
+  expect(column(box, 'PRAGMA integrity_check')).toEqual(['ok'])
+  return storedEvents(box).map((body) => JSON.parse(body))
 }
 
 test('killed after every commit, a run ends with the same outputs and does nothing twice', {

@@ -1,5 +1,6 @@
 // Preloaded into a server, it sends itself SIGKILL right after any commit that takes a run further, before Tutti can
 // act on it. With KILL_BEFORE, it dies instead just before an event that matches is committed.
+const { brotliDecompressSync } = require('node:zlib')
 const Database = require('better-sqlite3')
 
 const before = process.env.KILL_BEFORE && new RegExp(process.env.KILL_BEFORE)
@@ -10,14 +11,19 @@ let doomed = false
 
 Database.prototype.prepare = function (sql) {
   const statement = prepare.call(this, sql)
-  if (!sql.startsWith('INSERT INTO Event')) return statement
+  if (!sql.startsWith('INSERT INTO Event ')) return statement
   // An intent that is repeated after a resume takes the run no further.
-  const repeats = prepare.call(this, 'SELECT 1 FROM Event WHERE instr(body, ?)')
+  const singles = prepare.call(this, 'SELECT body FROM Event').pluck()
+  const packs = prepare.call(this, 'SELECT bytes FROM EventPack').pluck()
+  const repeats = (text) =>
+    [...singles.all(), ...packs.all().map((bytes) => brotliDecompressSync(bytes))].some((stored) =>
+      stored.includes(text),
+    )
   return {
     run(runId, seq, body, blobs) {
       if (before) {
         if (before.test(body)) die()
-      } else if (!doomed && !SPARED.test(body) && !repeats.get(body.slice(body.indexOf('"type"')))) {
+      } else if (!doomed && !SPARED.test(body) && !repeats(body.slice(body.indexOf('"type"')))) {
         doomed = true
         // A commit is synchronous, and this is queued ahead of all that awaits it.
         queueMicrotask(die)

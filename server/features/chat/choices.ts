@@ -29,21 +29,20 @@ function choicesIn(run: RunState): Decision[] {
 /** Gives what decision and human steps chose in a workflow's latest runs, in the context that it is in now. */
 export function openChoices({ sql }: Store, journals: Journals): (board: Board) => Decision[] {
   // Only a run that holds a choice is folded, and again only once its journal has grown.
-  const latest = sql.prepare<[string, string], { id: string; seq: number }>(`
-    SELECT id, (SELECT max(seq) FROM Event WHERE runId = id) AS seq FROM Run
+  const latest = sql.prepare<[string, string], { id: string }>(`
+    SELECT id FROM Run
     WHERE file = ? AND workflowId = ? AND kind = 'workflow' ORDER BY startedAt DESC LIMIT ${RUNS_READ}`)
-  const hint = sql.prepare(`SELECT 1 FROM Event WHERE runId = ? AND instr(body, '"choice":') LIMIT 1`)
   let read = new Map<string, Decision[]>()
 
   function readRun(id: string): Decision[] {
-    const run = hint.get(id) ? journals.state(id) : undefined
+    const run = journals.mentions(id, '"choice":') ? journals.state(id) : undefined
     return run ? choicesIn(run) : []
   }
 
   return ({ key, context }) => {
     const { file, workflowId } = placeOf(key)
-    const runs = latest.all(file, workflowId).reverse()
-    read = new Map(runs.map(({ id, seq }) => [`${id} ${seq}`, entry(read, `${id} ${seq}`, () => readRun(id))]))
+    const runs = latest.all(file, workflowId).map(({ id }) => ({ id, key: `${id} ${journals.lastSeq(id)}` }))
+    read = new Map(runs.reverse().map((run) => [run.key, entry(read, run.key, () => readRun(run.id))]))
     return [...read.values()].flat().filter((each) => each.context === context)
   }
 }

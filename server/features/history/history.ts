@@ -68,9 +68,8 @@ export function openHistory({ home, clock, log, store, blobs, journals, runs, en
       if (run.endedAt === null || journals.opened(runId)) {
         throw new Refusal(`Run ${runId} has not ended. Stop it first.`)
       }
-      for (const rows of ['Event WHERE runId', 'Prompt WHERE runId', 'Run WHERE id']) {
-        sql.prepare(`DELETE FROM ${rows} = ?`).run(runId)
-      }
+      journals.remove(runId)
+      for (const rows of ['Prompt WHERE runId', 'Run WHERE id']) sql.prepare(`DELETE FROM ${rows} = ?`).run(runId)
       return blobs.release(runId)
     })
     dropFiles()

@@ -29,10 +29,6 @@ export function createThemes({ shelves, lines }: Memory, { sql }: Store, journal
   const latest = sql.prepare<[], { id: string; endedAt: number }>(`
     SELECT id, endedAt FROM Run WHERE kind IN ('workflow', 'chat') AND endedAt IS NOT NULL
     ORDER BY startedAt DESC LIMIT ${RUNS_READ}`)
-  // Most runs have no trouble, and this spares folding them.
-  const hint = sql.prepare(
-    `SELECT 1 FROM Event WHERE runId = ? AND (instr(body, '"passed":false') OR instr(body, '"isError":true')) LIMIT 1`,
-  )
   let read = new Map<string, Trouble[]>()
 
   async function list(): Promise<Theme[]> {
@@ -42,7 +38,8 @@ export function createThemes({ shelves, lines }: Memory, { sql }: Store, journal
       const key = `${runId} ${endedAt}`
       if (!read.has(key)) await breathe()
       const troubles = entry(read, key, () => {
-        const run = hint.get(runId) ? journals.state(runId) : undefined
+        // Most runs have no trouble, and this spares folding them.
+        const run = journals.mentions(runId, '"passed":false', '"isError":true') ? journals.state(runId) : undefined
         return run ? troublesIn(run) : []
       })
       kept.set(key, troubles)

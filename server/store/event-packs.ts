@@ -1,0 +1,72 @@
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib'
+import type { Store } from './store.ts'
+
+/** An event's JSON, and the places in it whose text is a blob. */
+export type Row = [body: string, blobs: string | null]
+
+/**
+ * A run's rows: the newest each by itself, so that a commit is small, and the older ones compressed together. An
+ * agent's answer is also its result and the next agent's input, and a pack holds it once. Writes run inside
+ * `Store.commit`.
+ */
+export interface EventPacks {
+  insert(runId: string, seq: number, row: Row): void
+  /** Moves a run's single rows into a pack. */
+  pack(runId: string): void
+  /** In order, read as they are asked for. Use it up or leave it within the tick. */
+  rows(runId: string, afterSeq: number): Iterable<Row>
+  lastSeq(runId: string): number
+  remove(runId: string): void
+}
+
+export function openEventPacks({ sql }: Store): EventPacks {
+  const insert = sql.prepare('INSERT INTO Event VALUES (?, ?, ?, ?)')
+  const insertPack = sql.prepare('INSERT INTO EventPack VALUES (?, ?, ?)')
+  const singles = sql
+    .prepare<[string, number], Row>('SELECT body, blobs FROM Event WHERE runId = ? AND seq > ? ORDER BY seq')
+    .raw()
+  const packs = sql
+    .prepare<[string, number], [lastSeq: number, bytes: Buffer]>(
+      'SELECT lastSeq, bytes FROM EventPack WHERE runId = ? AND lastSeq > ? ORDER BY lastSeq',
+    )
+    .raw()
+  const last = sql
+    .prepare<{ runId: string }, number>(`SELECT coalesce(
+      (SELECT max(seq) FROM Event WHERE runId = @runId), (SELECT max(lastSeq) FROM EventPack WHERE runId = @runId), 0)`)
+    .pluck()
+  const removeSingles = sql.prepare('DELETE FROM Event WHERE runId = ?')
+  const removePacks = sql.prepare('DELETE FROM EventPack WHERE runId = ?')
+  const lastSeq = (runId: string): number => last.get({ runId }) ?? 0
+
+  return {
+    lastSeq,
+    insert: (runId, seq, row) => void insert.run(runId, seq, ...row),
+    pack(runId) {
+      // JSON holds no bare tab or line end.
+      const text = singles
+        .all(runId, 0)
+        .map(([body, blobs]) => (blobs ? `${body}\t${blobs}` : body))
+        .join('\n')
+      if (!text) return
+      const params = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: text.length }
+      insertPack.run(runId, lastSeq(runId), brotliCompressSync(text, { params }))
+      removeSingles.run(runId)
+    },
+    *rows(runId, afterSeq) {
+      for (const [seq, bytes] of packs.iterate(runId, afterSeq)) {
+        for (const line of brotliDecompressSync(bytes)
+          .toString()
+          .split('\n')
+          .slice(afterSeq - seq)) {
+          const [body = '', blobs = null] = line.split('\t')
+          yield [body, blobs]
+        }
+      }
+      yield* singles.iterate(runId, afterSeq)
+    },
+    remove(runId) {
+      removeSingles.run(runId)
+      removePacks.run(runId)
+    },
+  }
+}
