@@ -231,7 +231,10 @@ test('after a kill, the Inbox says what resuming will do, and all is answered by
   )
   await expect(page).toHaveTitle(/^\(3\) /)
   expect(await page.evaluate(() => Reflect.get(window, 'notified'))).toContain('Test runner asks for permission')
-  await page.getByRole('link', { name: /^Inbox/ }).click()
+  // A link leads to its item even when the other kinds of item load first.
+  const others = page.waitForResponse('**/trpc/runs.history.interrupted')
+  await page.route('**/trpc/prompts.list', (route) => others.then(() => route.continue()))
+  await page.goto(`/inbox?item=${(await tutti.waitForPrompt(tester)).id}`)
   const selected = page.getByRole('region', { name: 'Selected item' })
   await expect(selected).toContainText('Holds up Tag.')
   await expect(selected.locator('code')).toHaveText('touch denied')
@@ -270,6 +273,18 @@ test('after a kill, the Inbox says what resuming will do, and all is answered by
   expect(overview.agents[2]?.result).toMatchObject({ choice: 'skip' })
   expect(tutti.read('sent')).toBe('once\n')
   expect(model.requests.filter(({ prompt }) => prompt.includes('Your step: Collector'))).toHaveLength(1)
+  await page.getByRole('radio', { name: 'Answered' }).click()
+  await expect(page.getByRole('region', { name: 'Answered items' }).getByRole('listitem')).toHaveText([
+    /Review the digest.*Skip.*Through the window/,
+    /Publish needs a decision.*Count it as done/,
+    /Approved.*touch approved/,
+    /Denied.*touch denied.*Deny: another name, just ask/,
+  ])
+  for (const key of 'jjj') await page.keyboard.press(key)
+  await expect(selected.locator('code')).toHaveText('touch denied')
+  await expect(selected.getByRole('region', { name: 'The answer' })).toContainText('another name, just ask')
+  await expectAccessible(page, 'inbox-answered')
+
   await page.goto(`/run?id=${runId}&tab=timeline`)
   await expect(page.getByText(/resumed after/)).toBeVisible()
   await screenshot(page, 'run-resumed')
@@ -396,7 +411,9 @@ test('a plan, a question, a write and several human steps are answered on the pa
   const runId = await tutti.run(
     tutti.write('name.tutti.json', { approval: 'ask', steps: [{ id: 'name', plan: true }, ...reviews] }),
   )
-  await page.goto(`/run?id=${runId}`)
+  await page.goto(`/run?id=${runId}&tab=timeline`)
+  await expect(page.locator('[data-span=wait]')).toHaveText('Waited for you')
+  await page.getByRole('tab', { name: 'Overview' }).click()
   await page.getByRole('button', { name: 'Approve' }).click()
   await page.getByLabel('Your answer').fill('Storefront')
   await page.keyboard.press('Enter')

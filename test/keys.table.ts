@@ -161,6 +161,7 @@ export const PROCEDURES: Record<string, Holder[]> = {
   'picker.browse': OWNER,
   'picker.makeFolder': OWNER,
   'prompts.answer': PHONE_TOO,
+  'prompts.answered': OWNER,
   'prompts.list': PHONE_TOO,
   'providers.add': OWNER,
   'providers.defaults': OWNER,

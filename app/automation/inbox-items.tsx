@@ -3,6 +3,7 @@ import { CalendarClock } from 'lucide-react'
 import { lazy } from '../client/lazy.tsx'
 import { useTRPC } from '../client/trpc.ts'
 import type { InboxItem } from '../inbox/item.ts'
+import { StatusBadge } from '../ui/status.tsx'
 
 const TroubleCard = lazy(async () => ({ default: (await import('./trouble.tsx')).TroubleCard }))
 const TroubleDetail = lazy(async () => ({ default: (await import('./trouble.tsx')).TroubleDetail }))
@@ -28,7 +29,7 @@ export function useTriggerItems(): InboxItem[] {
         icon: CalendarClock,
         title: props.title,
         kind: 'Trigger',
-        status: 'completed_needs_attention',
+        badge: <StatusBadge status="completed_needs_attention" short plain />,
         workflow: { file, id: workflowId, name },
         card: (select) => <TroubleCard {...props} onOpen={select} />,
         detail: <TroubleDetail {...props} />,

@@ -6,6 +6,7 @@ import { NewAccess } from '../launcher/preview.tsx'
 import { DetailFrame } from '../live/detail-frame.tsx'
 import { Button } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
+import { StatusBadge } from '../ui/status.tsx'
 import { TrustButton } from './confirm-access.tsx'
 import type { Ref } from './use-automation.ts'
 
@@ -55,7 +56,7 @@ export function TroubleDetail({ title, place, waiting, trouble: { text, unconfir
     </div>
   )
   return (
-    <DetailFrame title={title} status="completed_needs_attention" actions={actions}>
+    <DetailFrame title={title} badge={<StatusBadge status="completed_needs_attention" />} actions={actions}>
       {unconfirmed ? <NewAccess grants={unconfirmed} /> : <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>}
       <p className="text-secondary-foreground">{kept(waiting)}</p>
     </DetailFrame>

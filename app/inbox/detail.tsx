@@ -17,13 +17,14 @@ export function Detail(props: { item: InboxItem; onPrevious?(): void; onNext?():
     runId ? [{ title: 'Open its run', group: 'Inbox', keys: 'Enter', run: () => router.push(runHref(runId)) }] : [],
   )
   return (
-    <section aria-label="Selected item" className="flex min-w-0 flex-1 flex-col">
-      <TopBar className="pl-8">
+    <section aria-label="Selected item" className="@container flex min-w-0 flex-1 flex-col">
+      {' '}
+      <TopBar className="@xl:pl-8 pl-5">
         <span className="truncate text-muted-foreground">{workflow?.name ?? item.kind}</span>
         {runId && (
           <>
             <ChevronRight className="text-muted-foreground" />
-            <Link href={runHref(runId)} className="truncate font-medium hover:underline">
+            <Link href={runHref(runId)} className="shrink-0 font-medium hover:underline">
               {runId}
             </Link>
           </>
@@ -31,7 +32,9 @@ export function Detail(props: { item: InboxItem; onPrevious?(): void; onNext?():
         <span className="flex-1" />
         {workflow && (
           <Button variant="ghost" icon={Workflow} asChild>
-            <Link href={workflowHref(workflow)}>Show on canvas</Link>
+            <Link href={workflowHref(workflow)} title="Open canvas">
+              <span className="@max-xl:sr-only">Open canvas</span>
+            </Link>
           </Button>
         )}
         <IconButton icon={ChevronUp} label="Previous item" keys="K" disabled={!onPrevious} onClick={onPrevious} />

@@ -11,6 +11,7 @@ import { ResumePlan } from '../live/resume-plan.tsx'
 import { useCommands } from '../shell/commands.ts'
 import { Button } from '../ui/button.tsx'
 import { formatDateTime, formatMoney } from '../ui/format.ts'
+import { StatusBadge } from '../ui/status.tsx'
 
 type Summary = Outputs['runs']['history']['interrupted'][number] & { href?: string }
 
@@ -71,7 +72,7 @@ export function InterruptedDetail({ run: summary }: { run: Summary }): ReactNode
   return (
     <DetailFrame
       title={`${summary.name} was interrupted`}
-      status="interrupted"
+      badge={<StatusBadge status="interrupted" />}
       actions={<Actions run={summary} full />}
     >
       <p className="wrap-anywhere text-secondary-foreground">{summary.error}</p>

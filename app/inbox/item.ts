@@ -1,6 +1,5 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Status } from '../ui/status.tsx'
 
 /** One thing that wants a person. */
 export interface InboxItem {
@@ -13,7 +12,8 @@ export interface InboxItem {
   title: string
   /** What sort of thing it is, such as "Permission". */
   kind: string
-  status?: Status
+  /** Its state, at the end of its title. */
+  badge?: ReactNode
   workflow?: { file: string; id: string; name: string }
   runId?: string
   /** Its controls in the list. `select` shows the item in full. */

@@ -2,9 +2,8 @@ import type { ReactNode } from 'react'
 import { FooterSlot } from '../shell/footer.tsx'
 import { Kbd } from '../ui/kbd.tsx'
 
-const HINTS = {
-  Move: 'J K',
-  Open: 'Enter',
+const MOVES = { Move: 'J K', 'Open its run': 'Enter' }
+const ANSWERS = {
   Approve: 'A',
   'Deny with feedback': 'D',
   Choose: '1 2 3',
@@ -20,11 +19,11 @@ function Hint({ keys, children }: { keys: string; children: ReactNode }): ReactN
   )
 }
 
-export function KeyHints(): ReactNode {
+export function KeyHints({ canAnswer }: { canAnswer: boolean }): ReactNode {
   return (
     <>
       <FooterSlot>
-        {Object.entries(HINTS).map(([label, keys]) => (
+        {Object.entries(canAnswer ? { ...MOVES, ...ANSWERS } : MOVES).map(([label, keys]) => (
           <Hint key={label} keys={keys}>
             {label}
           </Hint>

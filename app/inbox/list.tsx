@@ -2,7 +2,7 @@ import { type ReactNode, Suspense } from 'react'
 import { VirtualList } from '../live/virtual-list.tsx'
 import { cn } from '../ui/cn.ts'
 import { formatAgo } from '../ui/format.ts'
-import { StatusBadge } from '../ui/status.tsx'
+import { ListHeading, ListRow } from '../ui/list-row.tsx'
 import { useNow } from '../ui/use-now.ts'
 import type { InboxItem } from './item.ts'
 
@@ -15,13 +15,7 @@ interface RowProps {
 
 function Row({ item, selected, now, onSelect }: RowProps): ReactNode {
   return (
-    <div
-      onPointerUp={onSelect}
-      className={cn(
-        'flex gap-3 border-b border-l-2 py-4 pr-4 pl-3.5',
-        selected ? 'border-l-primary bg-primary-soft' : 'border-l-transparent',
-      )}
-    >
+    <ListRow selected={selected} onPointerUp={onSelect} className="gap-3 py-4 pl-3.5">
       <span
         className={cn(
           'grid size-6 shrink-0 place-items-center rounded-md',
@@ -40,24 +34,31 @@ function Row({ item, selected, now, onSelect }: RowProps): ReactNode {
           >
             {item.title}
           </button>
-          {item.status && <StatusBadge status={item.status} short plain />}
+          {item.badge}
         </div>
         <div className="mb-2 flex gap-3 text-muted-foreground text-xs">
           <span className="flex-1 truncate">{[item.kind, item.workflow?.name].filter(Boolean).join(' · ')}</span>
           {formatAgo(item.time, now)}
         </div>
-        <Suspense>{item.card(onSelect)}</Suspense>
-      </div>
-    </div>
+        <Suspense>{item.card(onSelect)}</Suspense>{' '}
+      </div>{' '}
+    </ListRow>
   )
 }
 
-export function ItemList(props: { items: InboxItem[]; selected: number; onSelect(index: number): void }): ReactNode {
-  const { items, selected, onSelect } = props
+interface ListProps {
+  items: InboxItem[]
+  /** Answered items stand in one group, with no heading. */
+  answered: boolean
+  selected: number
+  onSelect(index: number): void
+}
+
+export function ItemList({ items, answered, selected, onSelect }: ListProps): ReactNode {
   const now = useNow(30_000)
   return (
     <VirtualList
-      label="Open items"
+      label={answered ? 'Answered items' : 'Open items'}
       count={items.length}
       rowHeight={150}
       reveal={selected}
@@ -68,13 +69,10 @@ export function ItemList(props: { items: InboxItem[]; selected: number; onSelect
         return (
           item && (
             <>
-              {item.blocking !== items[index - 1]?.blocking && (
-                <h2 className="flex h-7 items-center gap-2 border-b bg-muted px-4 font-semibold text-secondary-foreground text-xs">
+              {!answered && item.blocking !== items[index - 1]?.blocking && (
+                <ListHeading count={items.filter(({ blocking }) => blocking === item.blocking).length}>
                   {item.blocking ? 'Holding up a run' : 'When you have time'}
-                  <span className="font-normal text-muted-foreground">
-                    {items.filter(({ blocking }) => blocking === item.blocking).length}
-                  </span>
-                </h2>
+                </ListHeading>
               )}
               <Row item={item} selected={index === selected} now={now} onSelect={() => onSelect(index)} />
             </>

@@ -1,60 +1,72 @@
 'use client'
 
+import { useQuery } from '@tanstack/react-query'
 import { Bell, ListFilter } from 'lucide-react'
 import { useSearchParams } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
+import { workflowKey } from '#core/workflow/key.ts'
+import { useTRPC } from '../client/trpc.ts'
 import { useCommands } from '../shell/commands.ts'
+import { setQuery } from '../shell/links.ts'
 import { usePageTitle } from '../shell/title.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { TopBar } from '../ui/page-frame.tsx'
+import { Segmented } from '../ui/segmented.tsx'
 import { Select } from '../ui/select.tsx'
+import { useAnsweredItems } from './answered.tsx'
 import { Detail } from './detail.tsx'
 import type { InboxItem } from './item.ts'
 import { KeyHints } from './key-hints.tsx'
 import { ItemList } from './list.tsx'
 import { useInboxItems } from './registry.ts'
+import { useSelection } from './selection.ts'
 
-function workflowKey({ workflow }: InboxItem): string {
-  return workflow ? `${workflow.file}\n${workflow.id}` : ''
+function keyOf({ workflow }: InboxItem): string {
+  return workflow ? workflowKey({ file: workflow.file, workflowId: workflow.id }) : ''
 }
 
 function NotifyMe(): ReactNode {
   const [permission, setPermission] = useState(() => ('Notification' in window ? Notification.permission : 'denied'))
   return (
     permission === 'default' && (
-      <Button variant="ghost" icon={Bell} onClick={() => Notification.requestPermission().then(setPermission)}>
-        Notify me
+      <Button
+        variant="ghost"
+        icon={Bell}
+        title="Notify me"
+        onClick={() => Notification.requestPermission().then(setPermission)}
+      >
+        <span className="@max-xl:sr-only">Notify me</span>
       </Button>
     )
   )
 }
 
-/** The selection follows its item as others come and go. Once the item has gone, the next one takes its place. */
-function useSelection(items: InboxItem[]): [number, (index: number) => void] {
-  const linked = useSearchParams().get('item')
-  const [chosen, setChosen] = useState({ linked, id: linked, index: 0 })
-  const wanted = linked === chosen.linked ? chosen.id : linked
-  const found = items.findIndex(({ id }) => id === wanted)
-  const index = found >= 0 ? found : Math.min(chosen.index, items.length - 1)
-  const id = items[index]?.id
-  if (id && (id !== chosen.id || index !== chosen.index || linked !== chosen.linked)) setChosen({ linked, id, index })
-  return [index, (next) => items[next] && setChosen({ linked, id: items[next].id, index: next })]
-}
-
 export default function InboxPage(): ReactNode {
   usePageTitle('Inbox')
-  const all = useInboxItems()
+  const answered = useSearchParams().get('show') === 'answered'
+  const open = useInboxItems()
+  const past = useAnsweredItems(answered)
+  // Prompts stand first, so a selection made before they have loaded would end up far down the list.
+  const { isPending } = useQuery(useTRPC().prompts.list.queryOptions())
+  const loaded = answered ? past : isPending ? undefined : open
+  const all = loaded ?? []
   const [wanted, setWanted] = useState('')
-  const workflows = new Map(all.flatMap((item) => (item.workflow ? [[workflowKey(item), item.workflow.name]] : [])))
+  const workflows = new Map(all.flatMap((item) => (item.workflow ? [[keyOf(item), item.workflow.name]] : [])))
   const filter = workflows.has(wanted) ? wanted : ''
-  const items = filter ? all.filter((item) => workflowKey(item) === filter) : all
-  const [index, select] = useSelection(items)
+  const items = filter ? all.filter((item) => keyOf(item) === filter) : all
+  const ofOpen = useSelection(answered ? [] : items)
+  const ofAnswered = useSelection(answered ? items : [])
+  const [index, select] = answered ? ofAnswered : ofOpen
   const item = items[index]
   useCommands([
     { title: 'Next item', group: 'Inbox', keys: 'J', hidden: true, run: () => select(index + 1) },
     { title: 'Previous item', group: 'Inbox', keys: 'K', hidden: true, run: () => select(index - 1) },
   ])
+  const views = [
+    { value: 'open', label: 'Open', hint: open.length || undefined },
+    { value: 'answered', label: 'Answered' },
+  ]
   const options = [
     { value: '', label: 'All workflows' },
     ...Array.from(workflows, ([value, label]) => ({ value, label })),
@@ -62,9 +74,15 @@ export default function InboxPage(): ReactNode {
   return (
     <div className="flex min-h-0 flex-1">
       <div className={item ? 'flex w-130 max-w-1/2 shrink-0 flex-col border-r' : 'flex flex-1 flex-col'}>
-        <TopBar>
+        <TopBar className="@container">
           <h1 className="font-semibold text-base">Inbox</h1>
-          <span className="flex-1 text-muted-foreground">{items.length > 0 && `${items.length} open`}</span>
+          <Segmented
+            label="Show"
+            value={answered ? 'answered' : 'open'}
+            options={views}
+            onChange={(show) => setQuery({ show })}
+            className="mr-auto ml-2"
+          />
           <NotifyMe />
           {workflows.size > 1 && (
             <Select
@@ -74,14 +92,15 @@ export default function InboxPage(): ReactNode {
               value={filter}
               onChange={setWanted}
               options={options}
-              className="max-w-52"
+              className="min-w-0 max-w-52"
             />
           )}
         </TopBar>
-        {item ? (
-          <ItemList items={items} selected={index} onSelect={select} />
-        ) : (
-          <EmptyState>Nothing is waiting for you.</EmptyState>
+        {item && (
+          <ItemList key={String(answered)} items={items} answered={answered} selected={index} onSelect={select} />
+        )}
+        {loaded && !item && (
+          <EmptyState>{answered ? 'Nothing has been answered yet.' : 'Nothing is waiting for you.'}</EmptyState>
         )}
       </div>
       {item && (
@@ -91,7 +110,7 @@ export default function InboxPage(): ReactNode {
             onPrevious={index > 0 ? () => select(index - 1) : undefined}
             onNext={index < items.length - 1 ? () => select(index + 1) : undefined}
           />
-          <KeyHints />
+          <KeyHints canAnswer={!answered} />
         </>
       )}
     </div>

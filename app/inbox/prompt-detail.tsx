@@ -24,7 +24,7 @@ function HoldsUp({ prompt: { runId, runStatus, stepId, file, workflowId } }: { p
   const queued = useQuery(useTRPC().queue.list.queryOptions({ file, workflowId })).data?.total ?? 0
   const held = [...steps, ...(queued > 0 ? [count(queued, 'queued request')] : [])]
   return (
-    <p className="flex shrink-0 items-center gap-2 border-b bg-muted px-8 py-1.5 text-muted-foreground text-xs">
+    <p className="flex min-h-7 shrink-0 items-center gap-2 border-b bg-muted @xl:px-8 px-5 py-1 text-muted-foreground text-xs">
       <Info />
       {runStatus === 'interrupted'
         ? 'This run was interrupted. Your answer is used when you resume it.'

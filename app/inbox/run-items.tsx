@@ -1,8 +1,10 @@
 import { useQuery } from '@tanstack/react-query'
 import { Unplug } from 'lucide-react'
 import { lazy } from '../client/lazy.tsx'
+import type { Outputs } from '../client/trpc.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { PROMPT_KINDS, promptTitle } from '../live/prompt-words.ts'
+import { StatusBadge } from '../ui/status.tsx'
 import type { InboxItem } from './item.ts'
 
 const PromptCard = lazy(async () => ({ default: (await import('../live/prompt-card.tsx')).PromptCard }))
@@ -10,19 +12,30 @@ const PromptDetail = lazy(async () => ({ default: (await import('./prompt-detail
 const InterruptedCard = lazy(async () => ({ default: (await import('./interrupted.tsx')).InterruptedCard }))
 const InterruptedDetail = lazy(async () => ({ default: (await import('./interrupted.tsx')).InterruptedDetail }))
 
+/** What the items of an open prompt and of an answered one share. */
+export function aboutPrompt(
+  prompt: Outputs['prompts']['list' | 'answered'][number],
+): Pick<InboxItem, 'id' | 'icon' | 'title' | 'kind' | 'workflow' | 'runId'> {
+  const { id, runId, file, workflowId, workflowName: name } = prompt
+  const { icon, label: kind } = PROMPT_KINDS[prompt.kind]
+  return {
+    id,
+    runId,
+    icon,
+    kind,
+    title: promptTitle(prompt),
+    workflow: file ? { file, id: workflowId, name } : undefined,
+  }
+}
+
 /** Oldest first. */
 export function usePromptItems(): InboxItem[] {
   const { data = [] } = useQuery(useTRPC().prompts.list.queryOptions())
   return data.map((prompt) => ({
-    id: prompt.id,
+    ...aboutPrompt(prompt),
     blocking: true,
     time: prompt.openedAt,
-    icon: PROMPT_KINDS[prompt.kind].icon,
-    title: promptTitle(prompt),
-    kind: PROMPT_KINDS[prompt.kind].label,
-    status: 'waiting',
-    workflow: prompt.file ? { file: prompt.file, id: prompt.workflowId, name: prompt.workflowName } : undefined,
-    runId: prompt.runId,
+    badge: <StatusBadge status="waiting" short plain />,
     card: (select) => <PromptCard runId={prompt.runId} prompt={prompt} onOpen={select} />,
     detail: <PromptDetail prompt={prompt} />,
   }))
@@ -43,7 +56,7 @@ export function useInterruptedItems(): InboxItem[] {
       icon: Unplug,
       title: `${run.name} was interrupted`,
       kind: 'Interrupted work',
-      status: 'interrupted',
+      badge: <StatusBadge status="interrupted" plain />,
       workflow: run.file ? { file: run.file, id: run.workflowId, name: run.name } : undefined,
       runId: run.id,
       card: () => <InterruptedCard run={run} />,

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react'
-import { type Status, StatusBadge } from '../ui/status.tsx'
 
 interface DetailFrameProps {
   title: string
-  status: Status
+  /** Its state, beside the title. */
+  badge: ReactNode
   actions: ReactNode
   children: ReactNode
 }
 
 /** Something to decide on: a body that scrolls, and its buttons always in view below. It fills a flex column. */
-export function DetailFrame({ title, status, actions, children }: DetailFrameProps): ReactNode {
+export function DetailFrame({ title, badge, actions, children }: DetailFrameProps): ReactNode {
   return (
     <article aria-label={title} className="@container flex min-h-0 min-w-0 flex-1 flex-col">
       <div
@@ -19,11 +19,11 @@ export function DetailFrame({ title, status, actions, children }: DetailFramePro
       >
         <div className="-mb-2 flex flex-wrap items-center gap-x-3 gap-y-1">
           <h2 className="wrap-anywhere font-semibold text-xl">{title}</h2>
-          <StatusBadge status={status} />
+          {badge}
         </div>
         {children}
       </div>
-      <div className="grid shrink-0 grid-cols-1 gap-2 border-t @xl:px-8 px-5 py-3.5">{actions}</div>
+      <div className="grid shrink-0 grid-cols-1 gap-2 border-t @xl:px-8 px-5 py-3.5 empty:hidden">{actions}</div>
     </article>
   )
 }

@@ -6,6 +6,7 @@ import { Checkbox } from '../ui/checkbox.tsx'
 import { Field } from '../ui/field.tsx'
 import { Input, Textarea } from '../ui/input.tsx'
 import { Select } from '../ui/select.tsx'
+import { StatusBadge } from '../ui/status.tsx'
 import { DetailFrame } from './detail-frame.tsx'
 import { HandedOver } from './handed-over.tsx'
 import { AnswerError, Choices } from './prompt-answers.tsx'
@@ -75,7 +76,7 @@ export function HumanForm({ runId, prompt, keys }: { runId: string; prompt: Prom
   return (
     <DetailFrame
       title={prompt.stepName}
-      status="waiting"
+      badge={<StatusBadge status="waiting" />}
       actions={
         <>
           <Choices prompt={prompt} busy={busy} main={prompt.answers[0]} onChoose={choose} keys={withKeys} full />

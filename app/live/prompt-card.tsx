@@ -5,6 +5,7 @@ import type { Prompt } from '#core/run/state.ts'
 import { clip } from '#core/text.ts'
 import { Button } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
+import { StatusBadge } from '../ui/status.tsx'
 import { CodeBlock, Subject } from './code.tsx'
 import { DetailFrame } from './detail-frame.tsx'
 import { DiffLines } from './diff-view.tsx'
@@ -59,7 +60,7 @@ export function FullPrompt({ runId, prompt, keys }: PromptProps): ReactNode {
   return (
     <DetailFrame
       title={promptTitle(prompt)}
-      status="waiting"
+      badge={<StatusBadge status="waiting" />}
       actions={<PromptAnswers prompt={prompt} keys={keys} full />}
     >
       {byModel ? (

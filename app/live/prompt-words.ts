@@ -21,7 +21,7 @@ export const PROMPT_KINDS: Record<PromptKind, { label: string; icon: LucideIcon;
   recovery: { label: 'Recovery', icon: RotateCcw, title: (step) => `${step} needs a decision` },
 }
 
-export function promptTitle({ kind, stepName }: Prompt): string {
+export function promptTitle({ kind, stepName }: Pick<Prompt, 'kind' | 'stepName'>): string {
   return PROMPT_KINDS[kind].title(stepName)
 }
 
@@ -30,7 +30,12 @@ export function leadOf({ text, subject }: Prompt): string {
   return subject && text.endsWith(subject) ? text.slice(0, -subject.length).trimEnd() : text
 }
 
-export function answerLabel({ labels }: Prompt, answer: string): string {
+/** What a person answered: a choice's label, or their own words. */
+export function answerWords(prompt: Pick<Prompt, 'answers' | 'labels'>, answer: string): string {
+  return prompt.answers.length > 0 ? answerLabel(prompt, answer) : answer
+}
+
+export function answerLabel({ labels }: Pick<Prompt, 'labels'>, answer: string): string {
   if (labels && Object.hasOwn(labels, answer)) return labels[answer] ?? answer
   return answer.charAt(0).toUpperCase() + answer.slice(1).replace(/[-_]/g, ' ')
 }

@@ -40,9 +40,16 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   useEffect(() => {
     if (follow && atEnd.current && height > 0) scroller.current?.scrollTo({ top: scroller.current.scrollHeight })
   }, [follow, height])
+  // Rows grow as their content loads, so the row is kept in view until the person moves the list.
+  const left = useRef<number>(undefined)
+  const leave = (): void => {
+    left.current = reveal
+  }
   useEffect(() => {
-    if (reveal !== undefined && reveal >= 0) list.scrollToIndex(reveal)
-  }, [list, reveal])
+    if (reveal === undefined || reveal < 0 || reveal === left.current || height === 0) return
+    left.current = undefined
+    list.scrollToIndex(reveal)
+  }, [list, reveal, height])
   useEffect(() => {
     if (showsEnd) onEnd?.()
   }, [showsEnd, onEnd])
@@ -53,6 +60,9 @@ export function VirtualList(props: VirtualListProps): ReactNode {
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
+      onWheel={leave}
+      onPointerDown={leave}
+      onKeyDown={leave}
       onScroll={({ currentTarget: box }) => {
         atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 2 * rowHeight
       }}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { DOOR_NAMES } from '#core/run/doors.ts'
 import type { EventOf } from '#core/run/events.ts'
 import { contextTokens, textOf } from '#core/run/message.ts'
 import type { Prompt, RunState, TaskState } from '#core/run/state.ts'
@@ -9,7 +10,7 @@ import { choiceLabel } from '../live/facts.ts'
 import { FoldOut } from '../live/fold-out.tsx'
 import { useEvents, useStreamedText } from '../live/hooks.ts'
 import { PromptCard } from '../live/prompt-card.tsx'
-import { answerLabel, PROMPT_KINDS } from '../live/prompt-words.ts'
+import { answerWords, PROMPT_KINDS } from '../live/prompt-words.ts'
 import { partsAsText } from '../live/request-view.tsx'
 import { StepResult, Value } from '../live/value.tsx'
 import { Button } from '../ui/button.tsx'
@@ -88,12 +89,13 @@ function Asked({ run, prompt }: { run: RunState; prompt: Prompt }): ReactNode {
       />
     )
   }
-  const { answer, via, answers, text } = prompt
-  const word = answer && (answers.length > 0 ? answerLabel(prompt, answer.answer) : answer.answer)
+  const { answer, via, text } = prompt
+  const word = answer && answerWords(prompt, answer.answer)
   const given = Object.entries(answer?.fields ?? {}).map(([id, value]) => `${id}: ${value}`)
-  const said = answer
-    ? [`Answered through the ${via}: ${word}`, answer.note ?? [], given].flat().join('\n')
-    : 'Not answered.'
+  const said =
+    answer && via
+      ? [`Answered through ${DOOR_NAMES[via]}: ${word}`, answer.note ?? [], given].flat().join('\n')
+      : 'Not answered.'
   const after = <span className="max-w-1/3 shrink-0 truncate font-medium">{word ?? 'Not answered'}</span>
   return <Folded label={PROMPT_KINDS[prompt.kind].label} gist={text} text={`${text}\n\n${said}`} after={after} />
 }

@@ -1,5 +1,6 @@
 import { asText, clip, count, dollars } from '../text.ts'
 import type { Address } from './address.ts'
+import { DOOR_NAMES } from './doors.ts'
 import type { RunEvent } from './events.ts'
 import { contextTokens, textOf } from './message.ts'
 import type { RunState } from './state.ts'
@@ -23,7 +24,7 @@ function withDetail(what: string, detail: string | undefined): string {
 function describe(run: RunState, event: RunEvent): LogLine {
   switch (event.type) {
     case 'run.started':
-      return { text: withDetail(`Started through the ${event.setup.source}`, event.setup.message) }
+      return { text: withDetail(`Started through ${DOOR_NAMES[event.setup.source]}`, event.setup.message) }
     case 'run.resumed':
       return { text: 'Resumed' }
     case 'run.siteAdded':
@@ -83,7 +84,7 @@ function describe(run: RunState, event: RunEvent): LogLine {
       return { text: withDetail('Asks', event.question.text) }
     case 'prompt.answered': {
       const { answer, note = '' } = event.answer
-      const text = withDetail(`Answered through the ${event.via}`, `${answer} ${note}`)
+      const text = withDetail(`Answered through ${DOOR_NAMES[event.via]}`, `${answer} ${note}`)
       return { at: run.prompts.get(event.id)?.at, text }
     }
     case 'check.finished':

@@ -40,6 +40,7 @@ export function lanesOf(run: RunState): Lane[] {
 export function spansOf(task: TaskState, now: number, gaps: readonly Gap[]): Span[] {
   const spans: Span[] = []
   const last = task.endedAt ?? now
+  const questions = [...task.prompts.values()].filter(({ kind }) => kind !== 'permission')
   let idleSince = task.startedAt
   for (const [index, turn] of task.turns.entries()) {
     if (!turn) continue
@@ -52,7 +53,9 @@ export function spansOf(task: TaskState, now: number, gaps: readonly Gap[]): Spa
       if (call?.intendedAt === undefined) continue
       const start = call.intendedAt
       const end = Math.min(call.finishedAt ?? last, gaps.find((gap) => gap.start >= start)?.start ?? now)
-      spans.push({ kind: 'tool', start, end, label: call.subject ?? call.name ?? '' })
+      // A call that puts a question is a wait from then on.
+      const asked = questions.find(({ openedAt }) => openedAt >= start && openedAt < end)
+      spans.push({ kind: 'tool', start, end: asked?.openedAt ?? end, label: call.subject ?? call.name ?? '' })
       idleSince = Math.max(idleSince, end)
     }
   }

@@ -1,4 +1,5 @@
 import { Refusal } from '#core/refusal.ts'
+import type { Answered } from '#core/run/answered.ts'
 import type { Door } from '#core/run/setup.ts'
 import type { Prompt, RunOutcome, RunStatus } from '#core/run/state.ts'
 import type { Run } from './generated/client.ts'
@@ -21,13 +22,18 @@ export interface RunFilter {
   limit?: number
 }
 
-export type ListedPrompt = Prompt & {
+const ANSWERS_LISTED = 200
+
+interface InRun {
+  id: string
   runId: string
   runStatus: RunStatus
   workflowName: string
   file: string
   workflowId: string
 }
+
+export type ListedPrompt = Prompt & InRun
 
 /** Lists of runs and prompts. They read summary rows, never a journal. */
 export interface Runs {
@@ -40,6 +46,8 @@ export interface Runs {
   unfinished(): RunSummary[]
   /** Oldest first. */
   openPrompts(): ListedPrompt[]
+  /** The latest answers, newest first. */
+  answeredPrompts(): (Answered & InRun)[]
   runOfPrompt(promptId: string): string | undefined
 }
 
@@ -57,9 +65,13 @@ export function openRuns({ sql, read }: Store): Runs {
   const one = sql.prepare<[string], Row>('SELECT * FROM Run WHERE id = ?')
   const unfinished = sql.prepare<[], Row>("SELECT * FROM Run WHERE status IN ('running', 'waiting') ORDER BY startedAt")
   const runOfPrompt = sql.prepare<[string], string>('SELECT runId FROM Prompt WHERE id = ?').pluck()
-  const prompts = sql.prepare<[], { body: string }>(`
-    SELECT body, runId, Run.status AS runStatus, name AS workflowName, file, workflowId
-    FROM Prompt JOIN Run ON Run.id = runId WHERE Prompt.status = 'open' ORDER BY openedAt, Prompt.rowid`)
+  const promptsWhere = <T>(rest: string): (T & InRun)[] =>
+    sql
+      .prepare<[], InRun & { body: string }>(`
+        SELECT body, Prompt.id, runId, Run.status AS runStatus, name AS workflowName, file, workflowId
+        FROM Prompt JOIN Run ON Run.id = runId WHERE ${rest}`)
+      .all()
+      .map(({ body, ...run }) => ({ ...JSON.parse(body), ...run }))
 
   return {
     async list({ file, workflowId, outcomes, search, after, limit = 50 } = {}) {
@@ -82,7 +94,12 @@ export function openRuns({ sql, read }: Store): Runs {
       return summaryOf(row)
     },
     unfinished: () => unfinished.all().map(summaryOf),
-    openPrompts: () => prompts.all().map(({ body, ...run }) => ({ ...JSON.parse(body), ...run })),
+    openPrompts: () => promptsWhere<Prompt>("Prompt.status = 'open' ORDER BY openedAt, Prompt.rowid"),
+    // A home of format 1 may hold answered rows with no body.
+    answeredPrompts: () =>
+      promptsWhere<Answered>(
+        `Prompt.status = 'answered' AND body != '' ORDER BY body ->> 'answeredAt' DESC LIMIT ${ANSWERS_LISTED}`,
+      ),
     runOfPrompt: (promptId) => runOfPrompt.get(promptId),
   }
 }

@@ -1,4 +1,5 @@
 import { must } from '#core/collections.ts'
+import { answeredOf } from '#core/run/answered.ts'
 import type { RunEvent } from '#core/run/events.ts'
 import { contextTokens } from '#core/run/message.ts'
 import { outcomeOf, type RunState, statusOf } from '#core/run/state.ts'
@@ -27,7 +28,7 @@ export function openSummaries(store: Store): (run: RunState) => Summarise {
   )
   const setCost = sql.prepare('UPDATE Run SET costUsd = ?, listUsd = ?, costKnown = ?, tokens = ? WHERE id = ?')
   const insertPrompt = sql.prepare("INSERT INTO Prompt (id, runId, status, openedAt, body) VALUES (?, ?, 'open', ?, ?)")
-  const closePrompt = sql.prepare("UPDATE Prompt SET status = ?, body = '' WHERE id = ?")
+  const closePrompt = sql.prepare('UPDATE Prompt SET status = ?, body = ? WHERE id = ?')
 
   return (run) => {
     const listed = new Set(run.openPrompts.keys())
@@ -58,7 +59,8 @@ export function openSummaries(store: Store): (run: RunState) => Summarise {
       }
       for (const id of listed.size === run.openPrompts.size ? [] : listed) {
         if (run.openPrompts.has(id)) continue
-        closePrompt.run(run.prompts.get(id)?.answer ? 'answered' : 'closed', id)
+        const answered = answeredOf(must(run.prompts.get(id), 'a prompt'))
+        closePrompt.run(answered ? 'answered' : 'closed', answered ? JSON.stringify(answered) : '', id)
         listed.delete(id)
         changes.prompts = true
       }

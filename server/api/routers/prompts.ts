@@ -6,6 +6,9 @@ export const prompts = router({
   /** Every open prompt, oldest first. */
   list: procedure.meta(PHONE_TOO).query(({ ctx }) => ctx.runs.openPrompts()),
 
+  /** The latest answers, newest first. */
+  answered: procedure.query(({ ctx }) => ctx.runs.answeredPrompts()),
+
   /** `answer` is what a person would type, such as `deny not on Fridays`. */
   answer: localApiProcedure
     .meta(PHONE_TOO)
