@@ -71,7 +71,10 @@ function keptLine({ agents }: RunResult['overview']): string {
 }
 
 function summaryOf({ runId, status, costUsd, overview, error, attention, outputs }: RunResult): string {
-  const cost = overview.costKnown ? dollars(costUsd) : `${dollars(costUsd)}, plus a model with no known price`
+  const estimate = overview.estimatedUsd
+    ? ` (${dollars(overview.estimatedUsd)} estimated for replies that broke off)`
+    : ''
+  const cost = `${dollars(costUsd)}${estimate}${overview.costKnown ? '' : ', plus a model with no known price'}`
   return [
     `Run ${status}${status === 'completed' && attention.length > 0 ? ', and needs attention' : ''} (${cost}).`,
     error,

@@ -24,6 +24,11 @@ export function asText(value: unknown): string {
   return typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '')
 }
 
+/** Sums of prices carry floating-point dust. */
+export function roundedUsd(usd: number): number {
+  return Number(usd.toFixed(10))
+}
+
 export function dollars(usd: number): string {
   return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)).toFixed(6).replace(/0+$/, '') : usd.toFixed(2)}`
 }

@@ -59,10 +59,25 @@ describe.runIf(isLinux)('a full disk', () => {
     setRoom('unlimited')
     await box.api.runs.resume.mutate({ runId })
     await box.waitForStatus(runId, 'completed')
-    expect(server.model.requests.map(stepOf)).toEqual(['b', 'c'])
+    // The reply that came while the disk was full is not paid for again.
+    expect(server.model.requests.map(stepOf)).toEqual(['c'])
     const events = await box.api.runs.events.query({ runId })
     expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1))
     expect(await box.api.runs.list.query()).toMatchObject([{ id: runId, status: 'completed' }])
+  })
+
+  test("keeps a command's result that came meanwhile, and stores it by itself", async () => {
+    const run = 'echo ran >> count; until [ -e go ]; do sleep 0.05; done; echo sent'
+    const runId = await box.run(server.team({ steps: [{ id: 'send', type: 'command', run }] }, () => '').ref.file)
+    await until(() => box.exists('count'))
+    setRoom(0)
+    box.write('go', '')
+    await box.waitForStatus(runId, 'interrupted')
+    setRoom('unlimited')
+    await until(async () => (await box.api.runs.list.query())[0]?.status === 'interrupted')
+    await box.api.runs.resume.mutate({ runId })
+    expect((await box.waitForStatus(runId, 'completed')).result).toBe('sent')
+    expect(box.read('count')).toBe('ran\n')
   })
 
   test('refuses an answer, keeps its question, and stores the end by itself later', async () => {

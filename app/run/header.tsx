@@ -50,6 +50,9 @@ export function Header({ run }: RunProps): ReactNode {
       </div>
       <dl className="flex divide-x">
         <Figure label="Cost" note={run.costKnown ? budget : 'some prices unknown'}>
+          {run.estimatedUsd > 0 && (
+            <span title={`${formatMoney(run.estimatedUsd)} is estimated, for replies that broke off`}>≈ </span>
+          )}
           {run.costKnown || run.costUsd > 0 ? formatMoney(run.costUsd) : '–'}
         </Figure>
         <Figure label="Tokens" note={`in · ${formatCompact(tokens.output)} out`}>

@@ -1,8 +1,8 @@
 import { entry } from '../collections.ts'
-import { type Address, attemptAddress, itemAddress, stepAddress, stepPathOf } from '../run/address.ts'
+import { type Address, itemAddress, stepAddress, stepPathOf } from '../run/address.ts'
 import { createSchedule, type Due } from '../run/schedule.ts'
-import { inputValues, type Team } from '../run/setup.ts'
-import type { TaskState } from '../run/state.ts'
+import { nestedInputs, type Team } from '../run/setup.ts'
+import { attemptsAt, type TaskState } from '../run/state.ts'
 import { count } from '../text.ts'
 import { same } from '../workflow/edits/data.ts'
 import { buildGraph, type Graph, type Node } from '../workflow/graph.ts'
@@ -74,25 +74,17 @@ function stays({ steps }: Walk, kept: Kept, edited?: boolean): Verdict {
   return { kept: [kept], whole: true, edited }
 }
 
-function attemptsAt({ parent }: Walk, at: Address): TaskState[] {
-  const attempts: TaskState[] = []
-  for (let task = parent.tasks.get(at); task; task = parent.tasks.get(attemptAddress(at, attempts.length))) {
-    attempts.push(task)
-  }
-  return attempts
-}
-
 function inside({ setup, team, values }: Side, step: Step): Side | undefined {
   const nested = team.nested[step.id]
   if (step.type !== 'workflow' || !nested) return undefined
-  const given = Object.fromEntries(Object.entries(step.inputs).map(([name, value]) => [name, fill(value, values)]))
-  return { setup, team: nested, values: { ...values, item: undefined, inputs: inputValues(nested.workflow, given) } }
+  const inputs = nestedInputs(nested, step, (text) => fill(text, values))
+  return { setup, team: nested, values: { ...values, item: undefined, inputs } }
 }
 
 /** One step or item that is no `forEach` as a whole. `differs` is what its definition and surroundings say. */
 async function judgeTask(walk: Walk, here: Required<Place>, step: Step, differs?: string): Promise<Verdict> {
   const { at, key } = here
-  const attempts = attemptsAt(walk, here.wasAt)
+  const attempts = attemptsAt(walk.parent, here.wasAt)
   const task = attempts.at(-1)
   if (!task || task.status === 'skipped') return runs(walk, at, 'It did not run last time.')
   const isTold = walk.from !== undefined
@@ -129,7 +121,7 @@ async function judgeBatch(
   hasNewSource: boolean,
 ): Promise<Verdict> {
   const { at, key, was, now } = here
-  const attempts = attemptsAt(walk, here.wasAt)
+  const attempts = attemptsAt(walk.parent, here.wasAt)
   const task = attempts.at(-1)
   if (!task?.items) return runs(walk, at, 'It did not run last time.')
   const glob = step.forEach?.files
@@ -193,7 +185,7 @@ async function judgeStep(walk: Walk, place: Place, due: Due, changed: Set<Node>)
   const news = node.inputs.filter(({ from }) => changed.has(from))
   const follows = news.some(({ from }) => from.step.id !== step.forEach?.from)
   const differs = differenceOf(place.was, old, place.now, node) ?? (follows ? FOLLOWS : undefined)
-  const choice = attemptsAt(walk, wasAt).at(-1)?.outcome?.choice
+  const choice = attemptsAt(walk.parent, wasAt).at(-1)?.outcome?.choice
   const backTo = (of: Step): unknown[] => choicesOf(of).flatMap((each) => (each.id === choice ? [each.backTo] : []))
   const canChoose = choice === undefined || (same(backTo(old.step), backTo(step)) && !due.spent.includes(choice))
   const misfit = misfitOf(place.was, old.step, place.now, step) ?? (canChoose ? undefined : 'Its choices changed.')

@@ -48,7 +48,7 @@ export interface Outcome {
   /** Why the choice was taken, for the steps that a loop runs again. */
   reason?: string
   outputs?: OutputFile[]
-  /** The result holds a quarantined agent's words, though the step itself is not one. */
+  /** The result may hold a quarantined agent's words, though the step itself is not one. */
   outside?: boolean
   /** What the agent said that it could not verify. */
   notVerified?: string[]
@@ -105,13 +105,14 @@ export interface CallAddress {
 /** Each event holds only what is new. */
 export type EventBody =
   | { type: 'run.started'; setup: RunSetup }
-  | { type: 'run.resumed'; budgetUsd?: number; attended?: boolean }
+  /** `nestedBudgets` are by the paths of `workflow` steps. */
+  | { type: 'run.resumed'; budgetUsd?: number; nestedBudgets?: [string, number][]; attended?: boolean }
   /** The owner put a site on the workflow's list while the run was going. */
   | { type: 'run.siteAdded'; site: string }
   | { type: 'run.paused' }
   | { type: 'run.unpaused' }
-  /** Nothing is at work: all that is left waits for people. */
-  | { type: 'run.parked' }
+  /** Nothing is at work: all that is left waits for people. `workedMs` updates that of tasks. */
+  | { type: 'run.parked'; workedMs?: Record<Address, number> }
   /** `quit`: it was interrupted because Tutti was asked to stop, and not by a crash. */
   | { type: 'run.ended'; status: EndStatus; error: string; quit?: true }
   /** `definition` and `inputs` are the hashes of the step and of the files it was handed. */
@@ -139,6 +140,8 @@ export type EventBody =
       'tokens'
     > &
       Charge)
+  /** A reply that had begun and did not end. Its tokens are an estimate, as far as the provider had not told them. */
+  | ({ type: 'turn.broken'; at: Address; turn: number } & Charge)
   | { type: 'turn.retried'; at: Address; turn: number; error: string; waitMs: number }
   /** From `turn` on, `summary` stands for the turns before `keepFrom`, and longer texts are cut to `clipAt`. */
   | { type: 'compacted'; at: Address; turn: number; keepFrom: number; clipAt: number; summary: string; charge?: Charge }

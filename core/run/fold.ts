@@ -6,7 +6,7 @@ import { noteAttention, reopenCloseOut, settleLooseEnds } from './attention.ts'
 import { noteChecked } from './checked.ts'
 import type { CallAddress, Charge, EventOf, FileChange, RunEvent } from './events.ts'
 import { addTokens, noTokens } from './message.ts'
-import { absoluteIn, budgetUnder, stepsOf } from './setup.ts'
+import { absoluteIn, budgetUnder, nestedBudgetsOf, stepsOf } from './setup.ts'
 import type { CallState, Prompt, RunState, StepState, TaskState, TurnState } from './state.ts'
 
 /** The state of a run from its whole journal. */
@@ -44,7 +44,9 @@ function begin(id: string, { setup, seq, time }: EventOf<'run.started'>): RunSta
     resumedSeq: 0,
     workMs: 0,
     budgetUsd: budgetUnder(setup.team.workflow.budgetUsd, setup.capUsd),
+    nestedBudgets: new Map(nestedBudgetsOf(setup.team)),
     costUsd: 0,
+    estimatedUsd: 0,
     costKnown: true,
     listUsd: 0,
     cacheSavedUsd: 0,
@@ -73,7 +75,9 @@ export function apply(run: RunState, event: RunEvent): void {
 
   switch (event.type) {
     case 'run.started':
+      break
     case 'run.parked':
+      for (const [at, ms] of Object.entries(event.workedMs ?? {})) taskAt(run, at).workedMs = ms
       break
     case 'run.paused':
     case 'run.unpaused':
@@ -84,6 +88,8 @@ export function apply(run: RunState, event: RunEvent): void {
       break
     case 'run.resumed':
       Object.assign(run, { ended: undefined, resumedSeq: event.seq, budgetUsd: event.budgetUsd, workMs: 0 })
+      run.nestedBudgets = new Map(event.nestedBudgets)
+      for (const task of run.tasks.values()) task.workedMs &&= 0
       if (event.attended) run.setup = { ...run.setup, unattended: false }
       reopenCloseOut(run)
       touchSteps(run)
@@ -153,7 +159,7 @@ function applyToTask(run: RunState, task: TaskState, event: Extract<RunEvent, { 
         const before = run.tasks.get(task.at.replace(/~\d+$/, ''))?.baseline?.[path]?.hash ?? null
         const absolute = absoluteIn(task.step.team.folder, path)
         noteFile(run, { path: absolute, before, after: hash })
-        if (event.outcome.outside && task.step.step.type === 'command') run.outsideFiles.add(absolute)
+        if (event.outcome.outside && task.step.step.type !== 'workflow') run.outsideFiles.add(absolute)
       }
       for (const id of event.again ?? []) {
         const path = task.step.path.slice(0, -task.step.step.id.length) + id
@@ -180,6 +186,11 @@ function applyToTask(run: RunState, task: TaskState, event: Extract<RunEvent, { 
       break
     case 'turn.finished':
       turnOf(task, event.turn).reply = event
+      charge(run, task, event)
+      break
+    case 'turn.broken':
+      task.broken = [...(task.broken ?? []), event]
+      run.estimatedUsd += event.costUsd ?? 0
       charge(run, task, event)
       break
     case 'turn.retried':
@@ -295,6 +306,10 @@ function charge(run: RunState, task: TaskState, { tokens, costUsd, listUsd = 0, 
   }
   run.costUsd += costUsd
   task.costUsd += costUsd
+  for (let end = task.at.indexOf('/'); end > 0; end = task.at.indexOf('/', end + 1)) {
+    const around = taskAt(run, task.at.slice(0, end))
+    around.insideUsd = (around.insideUsd ?? 0) + costUsd + listUsd
+  }
   // A `workflow` step costs what the steps inside it cost.
   for (let { path } = task.step; path; path = path.slice(0, Math.max(0, path.lastIndexOf('/')))) {
     const step = must(run.steps.get(path), `step ${path}`)

@@ -1,7 +1,7 @@
 import { asText, clip, count, dollars } from '../text.ts'
 import type { Address } from './address.ts'
 import { DOOR_NAMES } from './doors.ts'
-import type { RunEvent } from './events.ts'
+import type { Charge, RunEvent } from './events.ts'
 import { contextTokens, textOf } from './message.ts'
 import type { RunState } from './state.ts'
 
@@ -19,6 +19,10 @@ function brief(text: string): string {
 
 function withDetail(what: string, detail: string | undefined): string {
   return detail ? `${what}: ${brief(detail)}` : what
+}
+
+function usageOf({ tokens, costUsd }: Charge): string {
+  return `${contextTokens(tokens)} tokens in, ${tokens.output} out${costUsd === null ? '' : `, ${dollars(costUsd)}`}`
 }
 
 function describe(run: RunState, event: RunEvent): LogLine {
@@ -63,11 +67,10 @@ function describe(run: RunState, event: RunEvent): LogLine {
       return { text: `Uses ${event.model}` }
     case 'agent.told':
       return { text: withDetail('Told', textOf(event.parts)) }
-    case 'turn.finished': {
-      const cost = event.costUsd === null ? '' : `, ${dollars(event.costUsd)}`
-      const usage = `${contextTokens(event.tokens)} tokens in, ${event.tokens.output} out${cost}`
-      return { text: withDetail(`Model call ${event.turn + 1} (${usage})`, textOf(event.parts)) }
-    }
+    case 'turn.finished':
+      return { text: withDetail(`Model call ${event.turn + 1} (${usageOf(event)})`, textOf(event.parts)) }
+    case 'turn.broken':
+      return { text: `Model call ${event.turn + 1} broke off (about ${usageOf(event)})`, level: 'warning' }
     case 'turn.retried':
       return { text: withDetail(`Trying the model again in ${event.waitMs} ms`, event.error), level: 'warning' }
     case 'compacted':

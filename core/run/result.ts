@@ -1,4 +1,4 @@
-import { asText } from '../text.ts'
+import { asText, roundedUsd } from '../text.ts'
 import { buildGraph, type Graph } from '../workflow/graph.ts'
 import type { Step } from '../workflow/schema.ts'
 import { nameOf } from '../workflow/step.ts'
@@ -81,6 +81,8 @@ export interface RunResult {
     counts: Record<StepStatus | 'total', number>
     tokens: Tokens & { total: number }
     costKnown: boolean
+    /** The part of `costUsd` that is an estimate, for replies that broke off. */
+    estimatedUsd?: number
     agents: StepOverview[]
   }
   outputs: string[]
@@ -88,11 +90,6 @@ export interface RunResult {
   attention: Attention[]
   error: string
   recordDir: string
-}
-
-/** Sums of prices carry floating-point dust. */
-function rounded(usd: number): number {
-  return Number(usd.toFixed(10))
 }
 
 /** The steps that finished and that no finished step comes after. */
@@ -144,8 +141,8 @@ export function resultOf(run: RunState, recordDir: string): RunResult {
       name: nameOf(state.step),
       status: stepStatusOf(run, state),
       model: state.model ?? null,
-      costUsd: rounded(state.costUsd),
-      listUsd: rounded(state.listUsd) || undefined,
+      costUsd: roundedUsd(state.costUsd),
+      listUsd: roundedUsd(state.listUsd) || undefined,
       durationMs: state.durationMs,
       ...fitted(state.current?.outcome?.result),
       items: items ?? null,
@@ -166,11 +163,12 @@ export function resultOf(run: RunState, recordDir: string): RunResult {
     paused: run.paused,
     result: asText(result ?? ''),
     leftOut,
-    costUsd: rounded(run.costUsd),
+    costUsd: roundedUsd(run.costUsd),
     overview: {
       counts: { total: agents.length, ...counts },
       tokens: { ...run.tokens, total: contextTokens(run.tokens) + run.tokens.output },
       costKnown: run.costKnown,
+      estimatedUsd: roundedUsd(run.estimatedUsd) || undefined,
       agents,
     },
     outputs: [...run.files.keys()],

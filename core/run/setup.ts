@@ -118,6 +118,15 @@ export function budgetUnder(budgetUsd: number | undefined, capUsd: number | unde
   return capUsd === undefined ? budgetUsd : Math.min(capUsd, budgetUsd ?? capUsd)
 }
 
+/** By the path of each `workflow` step, the budget of the workflow that it runs, if that has one. */
+export function nestedBudgetsOf({ nested }: Team, prefix = ''): [string, number][] {
+  return Object.entries(nested).flatMap(([id, team]): [string, number][] => {
+    const { budgetUsd } = team.workflow
+    const inner = nestedBudgetsOf(team, `${prefix}${id}/`)
+    return budgetUsd === undefined ? inner : [[prefix + id, budgetUsd], ...inner]
+  })
+}
+
 /** The values given, over the defaults that the workflow declares. */
 export function inputValues({ inputs }: Workflow, given: Record<string, string>): Record<string, string> {
   const defaults = Object.entries(inputs).flatMap(([name, input]) =>

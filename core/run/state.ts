@@ -1,6 +1,6 @@
 import type { Item } from '../workflow/placeholders.ts'
 import type { Step } from '../workflow/schema.ts'
-import type { Address } from './address.ts'
+import { type Address, attemptAddress } from './address.ts'
 import type { Attention, EndStatus, EventOf, FileChange, GitState, KeptFrom, Outcome } from './events.ts'
 import type { Tokens, ToolResult } from './message.ts'
 import type { Answer, Question } from './prompt.ts'
@@ -60,6 +60,11 @@ export interface TaskState {
   prompts: Map<string, Prompt>
   openPrompts: number
   costUsd: number
+  /** For a `workflow` step: what the tasks inside it have cost, with subscriptions at their list price. */
+  insideUsd?: number
+  /** For a `workflow` step with a time limit: its time at work, as of when the run last parked. */
+  workedMs?: number
+  broken?: EventOf<'turn.broken'>[]
   checks?: EventOf<'check.finished'>[]
   kept?: KeptFrom
   /** What it was said to need attention for, whether or not that still stands. */
@@ -120,7 +125,11 @@ export interface RunState {
   /** Time at work up to the last event, since the start or the last resume. */
   workMs: number
   budgetUsd?: number
+  /** By the paths of `workflow` steps. */
+  nestedBudgets: Map<string, number>
   costUsd: number
+  /** The part of `costUsd` that is an estimate, for replies that broke off. */
+  estimatedUsd: number
   costKnown: boolean
   /** The list price of what subscriptions covered. It is no part of `costUsd`. */
   listUsd: number
@@ -143,6 +152,13 @@ export interface RunState {
   topics: Set<string>
   /** By working folder. */
   gitBaselines: Map<string, GitState>
+}
+
+/** Every attempt at the task with this address, in order. */
+export function attemptsAt({ tasks }: RunState, at: Address): TaskState[] {
+  const attempts: TaskState[] = []
+  for (let task = tasks.get(at); task; task = tasks.get(attemptAddress(at, attempts.length))) attempts.push(task)
+  return attempts
 }
 
 export function statusOf(run: RunState): RunStatus {

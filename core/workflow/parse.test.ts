@@ -91,6 +91,22 @@ test.each([
     steps('{ id: a, result: { type: object, properties: { n: { type: int } } } }'),
     /^2: "type" must be object, array/,
   ],
+  [
+    'a $ref that leads nowhere',
+    'steps:\n  - id: a\n    result:\n      anyOf:\n        - type: string\n        - $ref: "#/$defs/row"\n',
+    /^6: The \$ref "#\/\$defs\/row" leads to nothing/,
+  ],
+  ['a $ref to another file', steps('{ id: a, result: { items: { $ref: row.json } } }'), /^2: .*loads no other schema/],
+  ['a $ref to itself', steps('{ id: a, result: { allOf: [{ $ref: "#" }] } }'), /^2: .*leads round in a circle/],
+  ['a slip deep in a result', steps('{ id: a, result: { $defs: { n: { type: int } } } }'), /^2: "type" must be/],
+  ['a bound that is text', steps('{ id: a, result: { not: { minItems: two } } }'), /^2: "minItems" must be a/],
+  ['crossed bounds', steps('{ id: a, result: { minItems: 3, maxItems: 2 } }'), /^2: "minItems" is above/],
+  ['a bad key pattern', steps('{ id: a, result: { patternProperties: { "(": {} } } }'), /^2: .*regular expression/],
+  [
+    'a required key that is barred',
+    steps('{ id: a, result: { required: [n], additionalProperties: false } }'),
+    /^2: "n" is required, but/,
+  ],
   ['an alias to itself', 'steps: &a [*a]', /expand to more than 10 MB/],
   ['a world with one id twice', 'workflows:\n  - steps: []\n  - steps: []\n', /^3: Two workflows have the id "weekly"/],
   [
@@ -100,6 +116,14 @@ test.each([
   ],
 ])('names the line and the cause of %s', (_, text, expected) => {
   expect(faults(text)).toEqual([expect.stringMatching(expected)])
+})
+
+test('accepts a result schema that refers to its own parts', () => {
+  const tree =
+    '{ type: object, properties: { name: { $ref: "#/$defs/name" }, kids: { items: { $ref: "#" } }, any: true }'
+  expect(faults(steps(`{ id: a, result: ${tree}, $defs: { name: { $anchor: n }, same: { $ref: "#n" } } } }`))).toEqual(
+    [],
+  )
 })
 
 test('refuses an alias bomb, and accepts one anchor used by many steps', () => {

@@ -2,6 +2,7 @@ import { type Fault, type KeyPath, suggest } from './fault.ts'
 import { buildGraph, type Graph, type Node, writersByPath } from './graph.ts'
 import { insideFolder, isWorkflowFile } from './paths.ts'
 import { isItemPlaceholder, placeholdersIn } from './placeholders.ts'
+import { resultFaults } from './result-schema.ts'
 import type { Step, Workflow } from './schema.ts'
 import { choicesOf } from './step.ts'
 
@@ -23,6 +24,7 @@ export function ruleFaults(workflow: Workflow): Fault[] {
     checkOutputs(workflow, node.step, report)
     checkChoices(node.step, report)
     checkSecrets(workflow, node.step, report)
+    checkResult(node.step, report)
     if (ordered) checkFields(graph, node, report)
   }
   if (ordered) checkSharedOutputs(graph, reportFor('steps'))
@@ -90,6 +92,11 @@ function checkOutputs(workflow: Workflow, step: Step, report: Report): void {
         report(key, `"${path}" cannot be written, because access.files is ${files}.`)
     } else if (isWorkflowFile(path)) report(key, `"${path}" is a workflow file, which agents may not write.`)
   }
+}
+
+function checkResult(step: Step, report: Report): void {
+  if (step.type !== 'agent' || !step.result) return
+  for (const { path, message } of resultFaults(step.result)) report(['result', ...path], message)
 }
 
 function checkSecrets({ access }: Workflow, step: Step, report: Report): void {

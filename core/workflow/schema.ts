@@ -3,6 +3,7 @@ import { parseSite, SITE_FORM } from '../access/sites.ts'
 import { MAX_CONTEXT_NAME } from '../memory/context.ts'
 import { SECRET_NAME, SECRET_NAME_FORM } from '../secrets.ts'
 import { destinationSchema, MAX_TRIGGERS, triggersSchema } from '../triggers/schema.ts'
+import { resultSchema } from './result-schema.ts'
 
 export const FORMAT_VERSION = 1
 export const MAX_FILE_BYTES = 10 * 2 ** 20
@@ -35,30 +36,6 @@ const output = z.strictObject({
   checkSeconds: z.number().positive().max(3600).optional().describe('The time limit of each check. Default: 120.'),
 })
 export type Output = z.output<typeof output>
-
-function isPattern(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source, 'u'))
-  } catch {
-    return false
-  }
-}
-
-const jsonType = z.enum(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'])
-/** Checks the keywords in which a slip would make every answer fail, after it has been paid for. */
-const jsonSchema: z.ZodType<Record<string, unknown>, Record<string, unknown>> = z.looseObject({
-  type: z.union([jsonType, z.array(jsonType)]).optional(),
-  properties: z
-    .record(
-      z.string(),
-      z.lazy(() => jsonSchema),
-    )
-    .optional(),
-  items: z.lazy(() => jsonSchema).optional(),
-  required: z.array(text).optional(),
-  pattern: text.refine(isPattern, 'must be a regular expression').optional(),
-  enum: z.array(z.unknown()).optional(),
-})
 
 const choice = {
   id,
@@ -98,7 +75,7 @@ const agentStep = z.strictObject({
     .optional()
     .describe('For outside content: it only reads, on listed sites, and writes only its declared outputs.'),
   plan: z.boolean().default(false).describe('A person approves the plan before the agent changes anything.'),
-  result: jsonSchema.optional().describe('A JSON Schema that the answer must fit.'),
+  result: resultSchema.optional().describe('A JSON Schema that the answer must fit.'),
   maxTurns: z.int().min(1).default(50),
 })
 

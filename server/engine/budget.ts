@@ -1,4 +1,3 @@
-import type { RunState } from '#core/run/state.ts'
 import { dollars } from '#core/text.ts'
 import type { Model } from '../providers/model.ts'
 import { StepFailure } from './failure.ts'
@@ -9,82 +8,109 @@ const DEFAULT_OUTPUT = 8192
 const USEFUL_OUTPUT = 1024
 const LEAST_OUTPUT = 16
 
+/** In the error of a step that its run's own budget stopped. */
+export const OVER_BUDGET = 'does not cover its next model call'
+
+/** Holds a run, or a workflow inside it, under `budgetUsd`: every call first sets aside the most that it could cost. */
+export interface Budget {
+  usd: number
+  /** The name of the nested workflow that it belongs to. None for the run's own. */
+  owner?: string
+  maxParallel: number
+  /** A subscription's list price counts, so that a budget also bounds work that is not charged. */
+  spent(): number
+  /** How many agents are under way, and so may soon want a share. */
+  sharers: number
+  reserved: number
+  inFlight: number
+  released: PromiseWithResolvers<void>
+}
+
 export interface Reservation {
   maxOutputTokens?: number
-  /** Call it after the turn's real cost is journaled. */
+  /** Call it once, after the call's real cost is journaled. */
   release(): void
 }
 
-/** In the error of a step that its run's budget stopped. */
-export const OVER_BUDGET = 'does not cover its next model call'
+export const UNRESERVED: Reservation = { release(): void {} }
 
-/** Holds a run under `budgetUsd`: every call first sets aside the most that it could cost. */
-export interface Budget {
-  /** How many steps are under way, and so may soon want a share. */
-  sharers: number
-  /** `alone` takes all that the call could use, waiting for those in flight if it must. */
-  reserve(model: Model, inputTokens: () => number, alone: boolean): Promise<Reservation>
+export function createBudget(terms: Pick<Budget, 'usd' | 'owner' | 'maxParallel' | 'spent'>): Budget {
+  return { ...terms, sharers: 0, reserved: 0, inFlight: 0, released: Promise.withResolvers() }
 }
 
 export function fullOutputOf(model: Model): number {
   return model.maxOutputTokens ?? DEFAULT_OUTPUT
 }
 
-function budgetSpent({ budgetUsd = 0, costUsd, listUsd }: RunState): StepFailure {
-  const spent = `The budget of ${dollars(budgetUsd)} ${OVER_BUDGET} (${dollars(costUsd + listUsd)} is spent).`
-  return new StepFailure(`${spent} Raise budgetUsd and resume the run.`, { final: true, resumable: true })
+function leftOf({ usd, spent, reserved }: Budget): number {
+  return usd - spent() - reserved
 }
 
-export function createBudget(state: RunState): Budget {
-  let reserved = 0
-  let inFlight = 0
-  let released = Promise.withResolvers<void>()
+/** The one with the least left. */
+function tightest(budgets: readonly Budget[]): Budget | undefined {
+  return budgets.toSorted((one, other) => leftOf(one) - leftOf(other))[0]
+}
 
-  function hold(usd: number, maxOutputTokens: number): Reservation {
-    reserved += usd
-    inFlight++
-    return {
-      maxOutputTokens,
-      release() {
-        reserved = --inFlight === 0 ? 0 : reserved - usd
-        released.resolve()
-        released = Promise.withResolvers()
-      },
-    }
+/** `why` is the sentence before the remedy. */
+export function budgetFailure({ owner }: Budget, why: string): StepFailure {
+  const remedy = `Raise ${owner === undefined ? 'budgetUsd' : `the budgetUsd of "${owner}"`} and resume the run.`
+  return new StepFailure(`${why} ${remedy}`, { final: true, resumable: true })
+}
+
+function budgetSpent(budget: Budget): StepFailure {
+  const { usd, owner, spent } = budget
+  const verdict = owner === undefined ? OVER_BUDGET : `for "${owner}" is too small for its next model call`
+  return budgetFailure(budget, `The budget of ${dollars(usd)} ${verdict} (${dollars(spent())} is spent).`)
+}
+
+function hold(budgets: readonly Budget[], usd: number, maxOutputTokens: number): Reservation {
+  for (const budget of budgets) {
+    budget.reserved += usd
+    budget.inFlight++
   }
-
-  const budget: Budget = {
-    sharers: 0,
-    async reserve(model, inputTokens, alone) {
-      const { budgetUsd } = state
-      if (budgetUsd === undefined) return { release(): void {} }
-      const input = inputTokens()
-      const costOf = (output: number): number =>
-        Math.max(
-          model.cost({ input, cacheRead: 0, cacheWrite: 0, output }) ?? Number.NaN,
-          model.cost({ input: 0, cacheRead: 0, cacheWrite: input, output }) ?? Number.NaN,
-        )
-      const full = fullOutputOf(model)
-      const [base, most] = [costOf(0), costOf(full)]
-      if (Number.isNaN(most))
-        throw new StepFailure(`${model.id} has no price, so the budget cannot be kept.`, {
-          final: true,
-          resumable: true,
-        })
-      const outputFor = (usd: number): number =>
-        usd >= most ? full : Math.floor(((usd - base) / (most - base)) * full)
-
-      for (;;) {
-        const left = budgetUsd - state.costUsd - state.listUsd - reserved
-        const rivals = Math.min(budget.sharers, state.setup.team.workflow.maxParallel) - inFlight
-        const all = outputFor(left)
-        const wanted = alone ? full : Math.max(outputFor(left / Math.max(1, rivals)), Math.min(full, USEFUL_OUTPUT))
-        if (wanted <= all) return hold(costOf(wanted), wanted)
-        if (inFlight > 0) await released.promise
-        else if (all >= LEAST_OUTPUT) return hold(costOf(all), all)
-        else throw budgetSpent(state)
+  return {
+    maxOutputTokens,
+    release() {
+      for (const budget of budgets) {
+        budget.reserved = --budget.inFlight === 0 ? 0 : budget.reserved - usd
+        budget.released.resolve()
+        budget.released = Promise.withResolvers()
       }
     },
   }
-  return budget
+}
+
+function shareOf(budget: Budget): number {
+  return leftOf(budget) / Math.max(1, Math.min(budget.sharers, budget.maxParallel) - budget.inFlight)
+}
+
+/** Sets a call's cost aside in every budget. `alone` takes all that it could use, waiting for those in flight if it must. */
+export async function reserve(
+  budgets: readonly Budget[],
+  model: Model,
+  input: number,
+  alone: boolean,
+): Promise<Reservation> {
+  const costOf = (output: number): number =>
+    Math.max(
+      model.cost({ input, cacheRead: 0, cacheWrite: 0, output }) ?? Number.NaN,
+      model.cost({ input: 0, cacheRead: 0, cacheWrite: input, output }) ?? Number.NaN,
+    )
+  const full = fullOutputOf(model)
+  const [base, most] = [costOf(0), costOf(full)]
+  if (Number.isNaN(most)) {
+    throw new StepFailure(`${model.id} has no price, so the budget cannot be kept.`, { final: true, resumable: true })
+  }
+  const outputFor = (usd: number): number => (usd >= most ? full : Math.floor(((usd - base) / (most - base)) * full))
+
+  for (let budget = tightest(budgets); budget; budget = tightest(budgets)) {
+    const all = outputFor(leftOf(budget))
+    const share = outputFor(Math.min(...budgets.map(shareOf)))
+    const wanted = alone ? full : Math.max(share, Math.min(full, USEFUL_OUTPUT))
+    if (wanted <= all) return hold(budgets, costOf(wanted), wanted)
+    if (budget.inFlight > 0) await budget.released.promise
+    else if (all >= LEAST_OUTPUT) return hold(budgets, costOf(all), all)
+    else throw budgetSpent(budget)
+  }
+  return UNRESERVED
 }

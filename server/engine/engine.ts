@@ -1,5 +1,5 @@
 import { Refusal } from '#core/refusal.ts'
-import type { RunEvent, TextDelta } from '#core/run/events.ts'
+import type { EventOf, RunEvent, TextDelta } from '#core/run/events.ts'
 import type { ModelRequest } from '#core/run/message.ts'
 import { type FieldValue, readAnswer } from '#core/run/prompt.ts'
 import { type RunResult, resultOf } from '#core/run/result.ts'
@@ -11,13 +11,16 @@ import { type Runs, unknownRun } from '../store/runs.ts'
 import { type Channel, createChannel } from '../system/channel.ts'
 import { drive } from './drive.ts'
 import type { EngineParts } from './extension.ts'
-import { createLiveRun, type Ending, type LiveRun, type Shared, UNPAUSED } from './live-run.ts'
+import { createLiveRun, type Ending, type LiveRun, type Shared } from './live-run.ts'
 import { previewRequest } from './preview.ts'
 import { hasRecord, recordDirOf, voidRecord, writeRecord } from './record.ts'
 import { openStranded } from './stranded.ts'
+import { UNPAUSED } from './work.ts'
 
 /** Runs things. Whether they may run is settled before, in `workflows/`. */
 export interface Engine {
+  /** Resolves once every saved secret can be taken out of what a run is given. It comes before `start`. */
+  guarded(): Promise<void>
   /** Takes the run's place at once, and resolves when its start is stored. `prepare` adds to that commit. */
   start(
     runId: string,
@@ -26,7 +29,7 @@ export interface Engine {
     options?: { sync?: boolean },
   ): Promise<void>
   /** Goes on with a run that has ended, under the same id. With `attended`, an unattended run may ask from now on. */
-  resume(runId: string, budgetUsd: number | undefined, attended?: boolean): Promise<void>
+  resume(runId: string, terms: Omit<EventOf<'run.resumed'>, 'type' | 'seq' | 'time'>): Promise<void>
   /** The first answer wins. `text` is what a person would type, such as `deny not on Fridays`. */
   answer(
     promptId: string,
@@ -104,6 +107,11 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
     return found
   }
 
+  function redacted<T extends object>(values: T): T {
+    const clean = (value: unknown): unknown => (typeof value === 'string' ? parts.redact(value) : value)
+    return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, clean(value)])) as T
+  }
+
   function commit(run: RunState, body: Parameters<Journal['append']>[0]): Promise<void> {
     const journal = stranded.open(run)
     journal.append(body)
@@ -121,7 +129,7 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
       live.delete(id)
       await journal.committed().catch((cause) => {
         places.delete(id)
-        stranded.add(id, cause)
+        stranded.add(run.state, cause)
       })
     })
     live.set(id, { run, ended })
@@ -138,26 +146,29 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
     events,
     text,
     stranded: stranded.added,
+    guarded: parts.vault.guarded,
     state,
     async start(runId, setup, prepare, { sync = true } = {}) {
       if (closing) throw new Refusal('Tutti is shutting down.')
-      const inputs = Object.fromEntries(
-        Object.entries(setup.inputs).map(([name, value]) => [name, parts.redact(value)]),
-      )
-      const journal = journals.create(runId, { ...setup, message: parts.redact(setup.message), inputs })
+      const journal = journals.create(runId, {
+        ...setup,
+        message: parts.redact(setup.message),
+        inputs: redacted(setup.inputs),
+      })
       prepare?.(journal)
       const stored = journal.committed({ sync })
       carryOn(journal)
       await stored
     },
-    async resume(runId, budgetUsd, attended) {
+    async resume(runId, terms) {
       const run = state(runId)
       voidRecord(recordDirOf(parts.home, runId))
-      const stored = commit(run, { type: 'run.resumed', budgetUsd, attended })
+      const stored = commit(run, { type: 'run.resumed', ...terms })
       wake(run, UNPAUSED)
       await stored
     },
     async answer(promptId, typed, fields, via) {
+      await parts.vault.guarded()
       const runId = runs.runOfPrompt(promptId)
       const run = runId === undefined ? undefined : state(runId)
       const prompt = run?.prompts.get(promptId)
@@ -166,12 +177,10 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
       if (prompt.answer) throw new Refusal(`Question ${promptId} was already answered, through the ${prompt.via}.`)
       if (!run.openPrompts.has(promptId))
         throw new Refusal(`Question ${promptId} is no longer open: its run or step has ended.`)
-      const stored = commit(run, {
-        type: 'prompt.answered',
-        id: promptId,
-        answer: readAnswer(prompt, typed, fields),
-        via,
-      })
+      const read = readAnswer(prompt, typed, fields)
+      const words = prompt.answers.length === 0 ? redacted(read) : { ...redacted(read), answer: read.answer }
+      const answer = { ...words, fields: read.fields && redacted(read.fields) }
+      const stored = commit(run, { type: 'prompt.answered', id: promptId, answer, via })
       wake(run, promptId)
       await stored
       return { runId: run.id }
@@ -234,9 +243,9 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
     busy: () => [...live.values()].some(({ run }) => !run.state.parked || run.state.paused),
     async close(why = 'quit') {
       closing = true
-      stranded.close()
       for (const { run } of live.values()) run.abort(why === 'quit' ? QUIT : INTERRUPTED)
       await Promise.all([...live.values()].map(({ ended }) => ended))
+      stranded.close()
     },
   }
 

@@ -12,6 +12,7 @@ import { inTurn } from '../system/turns.ts'
 import type { AnyTool, ToolContext, ToolOutput } from '../tools/tool.ts'
 import { openPrompt } from './ask.ts'
 import { StepFailure } from './failure.ts'
+import { readsOutside } from './outside.ts'
 import { askPermission, questionOn } from './permit.ts'
 import { verdictOn } from './policy.ts'
 import { hashFile } from './step-files.ts'
@@ -110,12 +111,7 @@ async function execute(pending: Pending): Promise<ToolOutput> {
   if (!repeatable) await run.committed({ sync: true })
   const work = async (): Promise<ToolOutput> => tool.run(input, context)
   if (effect.kind === 'write') return inTurn(run.parts.writes, join(scope.team.folder, effect.path), work)
-  const { outsideFiles } = run.state
-  // A search may quote any of them.
-  const isOutside =
-    effect.kind === 'read' &&
-    (tool.name === 'search_files' ? outsideFiles.size > 0 : outsideFiles.has(join(scope.team.folder, effect.path)))
-  if (!isOutside) return work()
+  if (effect.kind !== 'read' || !readsOutside(pending.task, tool.name, effect.path)) return work()
   const output = asResult(await work())
   return { ...output, parts: outside(effect.path, output.parts) }
 }

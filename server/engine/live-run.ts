@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events'
+import { entry } from '#core/collections.ts'
 import { messageOf } from '#core/refusal.ts'
 import type { Address } from '#core/run/address.ts'
 import type { EndStatus, TextDelta } from '#core/run/events.ts'
@@ -10,9 +10,9 @@ import type { Graph } from '#core/workflow/graph.ts'
 import type { Journal } from '../store/journal.ts'
 import type { Document } from '../tools/documents/read.ts'
 import type { AnyTool } from '../tools/tool.ts'
-import { type Budget, createBudget } from './budget.ts'
 import type { EngineParts } from './extension.ts'
 import type { KeepTask } from './keep.ts'
+import { createWork, type Work } from './work.ts'
 
 export interface Ending {
   status: EndStatus
@@ -30,11 +30,9 @@ export interface Shared extends EngineParts {
 }
 
 /** A run while this process carries it on: all that its journal does not need to remember. */
-export interface LiveRun extends Pick<Journal, 'append' | 'keep' | 'alongside' | 'committed'> {
+export interface LiveRun extends Work, Pick<Journal, 'append' | 'keep' | 'alongside' | 'committed'> {
   parts: Shared
   state: RunState
-  signal: AbortSignal
-  budget: Budget
   /** The text so far of each turn under way, for a watcher who joins late. */
   streaming: Map<Address, TextDelta>
   /** The id of each briefing, by its system text and tools. */
@@ -50,26 +48,18 @@ export interface LiveRun extends Pick<Journal, 'append' | 'keep' | 'alongside' |
   /** Why the run was cut short, once it has been. */
   ending?: Ending
   abort(ending: Ending): void
-  /** Counts `work` as being at work, except while it is `idle`. */
-  strand<T>(work: () => Promise<T>): Promise<T>
-  /** Waits, inside a strand, without being at work. */
-  idle<T>(wait: Promise<T>): Promise<T>
-  /** Resolves on `wake(key)`, and throws if the run is cut short first. */
-  sleep(key: string): Promise<void>
+  woken(key: string): Promise<void>
   wake(key: string): void
-  /** Comes before every action: waits out a pause, and throws if the run was cut short. */
-  proceed(): Promise<void>
+  /** The time at work of nested workflows with a limit, where the journal's is out of date. */
+  unparkedMs: Map<Address, number>
   /** Ends the timer. Nothing appended after this is journaled. */
   detach(): void
 }
-
-export const UNPAUSED = 'unpaused'
 
 export function createLiveRun(parts: Shared, journal: Journal): LiveRun {
   const { state } = journal
   const controller = new AbortController()
   const { signal } = controller
-  setMaxListeners(0, signal)
   const sleepers = new Map<string, PromiseWithResolvers<void>>()
   let atWork = 0
   let detached = false
@@ -88,14 +78,22 @@ export function createLiveRun(parts: Shared, journal: Journal): LiveRun {
 
   const canPark = (): boolean => atWork === 0 && !state.parked && (state.paused || state.openPrompts.size > 0)
 
-  function rest(): void {
-    atWork--
+  const woken = (key: string): Promise<void> => entry(sleepers, key, () => Promise.withResolvers<void>()).promise
+  const work = createWork(state, woken, signal, (change) => {
+    atWork += change
     if (canPark() && !detached) journal.alongside(() => {})
+  })
+
+  /** A restart may come while the run is parked, and must give no nested workflow its time afresh. */
+  function park(): void {
+    const { unparkedMs } = run
+    journal.append({ type: 'run.parked', workedMs: unparkedMs.size > 0 ? Object.fromEntries(unparkedMs) : undefined })
+    unparkedMs.clear()
   }
 
   // Judged at the commit, so that a question and the fact that nothing else is at work are stored together.
   journal.beforeCommit = () => {
-    if (canPark() && !signal.aborted) journal.append({ type: 'run.parked' })
+    if (canPark() && !signal.aborted) park()
     keepTime()
   }
   journal.onBroken = (cause) => {
@@ -104,43 +102,25 @@ export function createLiveRun(parts: Shared, journal: Journal): LiveRun {
   }
 
   const run: LiveRun = {
+    ...work,
     parts,
     state,
-    signal,
-    budget: createBudget(state),
+    woken,
+    unparkedMs: new Map(),
     streaming: new Map(),
     briefings: new Map(),
     documents: new Map(),
     append: (body) => void (detached || journal.append(body)),
     keep: (bytes) => (detached ? '' : journal.keepFile(bytes)),
-    alongside: (work) => void (detached || journal.alongside(work)),
+    alongside: (more) => void (detached || journal.alongside(more)),
     committed: journal.committed,
     abort(ending) {
       run.ending ??= ending
       controller.abort()
-      for (const sleeper of sleepers.values()) sleeper.reject(signal.reason)
-    },
-    strand(work) {
-      atWork++
-      return work().finally(rest)
-    },
-    idle(wait) {
-      rest()
-      return wait.finally(() => atWork++)
-    },
-    sleep(key) {
-      signal.throwIfAborted()
-      const sleeper = sleepers.get(key) ?? Promise.withResolvers<void>()
-      sleepers.set(key, sleeper)
-      return run.idle(sleeper.promise)
     },
     wake(key) {
       sleepers.get(key)?.resolve()
       sleepers.delete(key)
-    },
-    async proceed() {
-      while (state.paused) await run.sleep(UNPAUSED)
-      signal.throwIfAborted()
     },
     detach() {
       detached = true

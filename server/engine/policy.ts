@@ -19,7 +19,11 @@ function isScript({ run, place }: Scope, path: string): boolean {
   return run.scripts.some(({ folder, names }) => {
     if (names.size === 0) return false
     const name = relative(folder, target).replaceAll(sep, '/').toLowerCase()
-    return names.has(name) || [...names].some((each) => realPathOf({ ...place, folder }, each) === target)
+    // For the word `npm`, Windows would run an `npm.cmd` in the working folder before any on PATH.
+    const word = name.replace(/\.(cmd|bat|com|exe)$/, '')
+    return (
+      names.has(name) || names.has(word) || [...names].some((each) => realPathOf({ ...place, folder }, each) === target)
+    )
   })
 }
 

@@ -4,7 +4,7 @@ import { requestFor } from '#core/run/conversation.ts'
 import { apply, fold } from '#core/run/fold.ts'
 import type { Handed } from '#core/run/handoff.ts'
 import type { ModelRequest } from '#core/run/message.ts'
-import { inputValues, type RunSetup } from '#core/run/setup.ts'
+import { nestedInputs, type RunSetup } from '#core/run/setup.ts'
 import type { TaskState } from '#core/run/state.ts'
 import { buildGraph } from '#core/workflow/graph.ts'
 import { fill, type Item, isItemPlaceholder, placeholdersIn } from '#core/workflow/placeholders.ts'
@@ -90,8 +90,8 @@ export async function previewRequest(parts: Shared, setup: RunSetup, path: strin
     const { step, scope, values } = task
     const team = scope.team.nested[step.id]
     if (step.type !== 'workflow' || !team) throw new Refusal(`There is no step "${path}".`, 'not-found')
-    const given = Object.fromEntries(Object.entries(step.inputs).map(([name, value]) => [name, fill(value, values)]))
-    task = taskIn(createScope(run, team, inputValues(team.workflow, given), task), stepId, task.before)
+    const inputs = nestedInputs(team, step, (text) => fill(text, values))
+    task = taskIn(createScope(run, team, inputs, task), stepId, task.before)
   }
   const { step, at } = task
   if (!usesModel(step)) throw new Refusal(`"${nameOf(step)}" uses no model, so it has no prompt.`)

@@ -8,8 +8,9 @@ import type { Step } from '#core/workflow/schema.ts'
 import { choicesOf, nameOf } from '#core/workflow/step.ts'
 import { ask } from './ask.ts'
 import { StepFailure } from './failure.ts'
+import { relaysOutside } from './outside.ts'
 import { perform } from './steps/perform.ts'
-import { giveSlots, isBatch, type Job, relaysOutside, type Task } from './task.ts'
+import { giveSlots, isBatch, type Job, type Task } from './task.ts'
 
 export interface Failed {
   step: Step
@@ -103,7 +104,7 @@ export async function runStep(job: Job, address: Address): Promise<Handed | Fail
     if (outcome) return { step, outcome }
     const { error, final = false } = must(failure, 'a failure')
     if (failure?.sequel === 'ask') await askWhatNext(task, error)
-    if (failure?.sequel === 'continue') return { step, outcome: { result: null, outside: relaysOutside(job) }, error }
+    if (failure?.sequel === 'continue') return { step, outcome: { result: null, outside: relaysOutside(task) }, error }
     const goesOn = isFromBeforeResume(failure) || run.parts.standIn?.wasResumed(task)
     if (failure?.sequel === 'fail' && !goesOn) return { step, error, final }
     lastError = error

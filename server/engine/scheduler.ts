@@ -1,11 +1,13 @@
-import { stepAddress } from '#core/run/address.ts'
+import { stepAddress, stepPathOf } from '#core/run/address.ts'
 import type { Handed } from '#core/run/handoff.ts'
 import { createSchedule, type Due } from '#core/run/schedule.ts'
 import { type Team, teamsOf } from '#core/run/setup.ts'
 import { buildGraph, type Graph } from '#core/workflow/graph.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { nameOf } from '#core/workflow/step.ts'
+import { type Budget, createBudget } from './budget.ts'
 import type { LiveRun } from './live-run.ts'
+import { noteOwed } from './owed.ts'
 import { type Failed, runStep } from './run-step.ts'
 import { createSlots } from './slots.ts'
 import type { Job, Scope, Task } from './task.ts'
@@ -13,6 +15,13 @@ import type { Job, Scope, Task } from './task.ts'
 export function describeFailures(failures: readonly Failed[]): string {
   const [first, ...others] = failures.map(({ step, error }) => `Step "${nameOf(step)}" failed: ${error}`)
   return others.length > 0 ? `${first} (${others.length} more failed.)` : (first ?? '')
+}
+
+function ownBudget({ state }: LiveRun, { workflow }: Team, parent: Task | undefined): Budget[] {
+  const usd = parent ? state.nestedBudgets.get(stepPathOf(parent.at)) : state.budgetUsd
+  if (usd === undefined) return []
+  const spent = (): number => (parent ? (parent.state.insideUsd ?? 0) : state.costUsd + state.listUsd)
+  return [createBudget({ usd, spent, owner: parent && workflow.name, maxParallel: workflow.maxParallel })]
 }
 
 export function createScope(run: LiveRun, team: Team, inputs: Record<string, string>, parent?: Task): Scope {
@@ -29,6 +38,7 @@ export function createScope(run: LiveRun, team: Team, inputs: Record<string, str
     },
     values: { run: id, date: setup.date, inputs },
     slots: [createSlots(team.workflow.maxParallel), ...(parent?.scope.slots ?? [])],
+    budgets: [...ownBudget(run, team, parent), ...(parent?.scope.budgets ?? [])],
     handed: new Map(),
     owed: new Set(),
   }
@@ -70,10 +80,12 @@ export async function runSteps(scope: Scope, received: Handed[] = []): Promise<{
       handed.delete(step.id)
       return launch(schedule.settle(due.node))
     }
-    const ended = await runStep(jobFor(due), at)
+    const job = jobFor(due)
+    const ended = await runStep(job, at)
     if (!('outcome' in ended)) return void failures.push(ended)
     const { choice } = ended.outcome
     handed.set(step.id, ended)
+    noteOwed(job, at)
     if (choice !== undefined && due.node.loops.has(choice)) reasons.set(step, ended)
     launch(schedule.settle(due.node, choice))
   }

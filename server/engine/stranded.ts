@@ -1,6 +1,7 @@
 import { messageOf } from '#core/refusal.ts'
 import type { RunEvent } from '#core/run/events.ts'
 import { apply } from '#core/run/fold.ts'
+import { salvage, type Unplaced } from '#core/run/salvage.ts'
 import type { RunState } from '#core/run/state.ts'
 import type { Journal, Journals } from '../store/journal.ts'
 import { type Channel, createChannel } from '../system/channel.ts'
@@ -10,20 +11,22 @@ const RETRY_MS = 2000
 
 /**
  * Runs whose journal failed, as on a full disk. What was stored stands. Such a run shows as interrupted at once, and
- * that end is stored as soon as it can be.
+ * that end is stored as soon as it can be, after the replies and results that the journal did not take.
  */
 export interface Stranded extends Pick<Journals, 'state'> {
-  add(runId: string, cause: unknown): void
+  /** `lost` is the run as it stood in memory. */
+  add(lost: RunState, cause: unknown): void
   added: Channel<[runId: string]>
   has(runId: string): boolean
   /** For a state that `state` gave. Its end, if that is not stored yet, goes into the first commit. */
   open(run: RunState): Journal
+  /** Tries once more. */
   close(): void
 }
 
 export function openStranded(journals: Journals, clock: Clock): Stranded {
-  const ends = new Map<string, { time: number; error: string }>()
-  const unsaved = new WeakMap<RunState, RunEvent>()
+  const ends = new Map<string, { time: number; error: string; lost: RunState }>()
+  const unsaved = new WeakMap<RunState, RunEvent[]>()
   const added: Stranded['added'] = createChannel()
   let cancelRetry: (() => void) | undefined
   let closed = false
@@ -36,22 +39,24 @@ export function openStranded(journals: Journals, clock: Clock): Stranded {
     const run = journals.state(runId)
     const end = ends.get(runId)
     if (!run || !end || run.ended || journals.opened(runId)) return run
-    const event: RunEvent = { seq: run.seq + 1, type: 'run.ended', status: 'interrupted', ...end }
-    apply(run, event)
-    unsaved.set(run, event)
+    const { lost, ...ending } = end
+    const rest: Unplaced[] = [...salvage(lost, run), { type: 'run.ended', status: 'interrupted', ...ending }]
+    const events = rest.map((event, index): RunEvent => ({ ...event, seq: run.seq + index + 1 }))
+    for (const event of events) apply(run, event)
+    unsaved.set(run, events)
     return run
   }
 
   function open(run: RunState): Journal {
-    const end = unsaved.get(run)
+    const events = unsaved.get(run)
     unsaved.delete(run)
-    return journals.open(run, end && [end])
+    return journals.open(run, events)
   }
 
   function retry(): void {
     cancelRetry?.()
-    if (closed || ends.size === 0) return
-    cancelRetry = clock.after(RETRY_MS, retry)
+    if (ends.size === 0) return
+    if (!closed) cancelRetry = clock.after(RETRY_MS, retry)
     for (const runId of ends.keys()) {
       const run = state(runId)
       if (run && unsaved.has(run)) open(run)
@@ -65,14 +70,14 @@ export function openStranded(journals: Journals, clock: Clock): Stranded {
     open,
     added,
     has: (runId) => ends.has(runId),
-    add(runId, cause) {
-      ends.set(runId, { time: clock.now(), error: `${messageOf(cause)} Resume the run when that is mended.` })
+    add(lost, cause) {
+      ends.set(lost.id, { lost, time: clock.now(), error: `${messageOf(cause)} Resume the run when that is mended.` })
       retry()
-      added.emit(runId)
+      added.emit(lost.id)
     },
     close() {
       closed = true
-      cancelRetry?.()
+      retry()
     },
   }
 }

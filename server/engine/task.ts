@@ -1,6 +1,6 @@
 import { accessOf } from '#core/access/quarantine.ts'
 import type { Address } from '#core/run/address.ts'
-import { type Handed, isOutside } from '#core/run/handoff.ts'
+import type { Handed } from '#core/run/handoff.ts'
 import type { Due } from '#core/run/schedule.ts'
 import type { Team } from '#core/run/setup.ts'
 import type { TaskState } from '#core/run/state.ts'
@@ -8,6 +8,7 @@ import type { Values } from '#core/workflow/placeholders.ts'
 import type { Access, Step, StepOf } from '#core/workflow/schema.ts'
 import type { ProcessScope } from '../system/processes.ts'
 import type { Place } from '../tools/place.ts'
+import type { Budget } from './budget.ts'
 import type { LiveRun } from './live-run.ts'
 import type { Slots } from './slots.ts'
 
@@ -21,9 +22,11 @@ export interface Scope {
   values: Values
   /** Its own limit on steps at once, then those of the workflows around it. */
   slots: Slots[]
+  /** Its own, if it has one, and those of the workflows around it. */
+  budgets: Budget[]
   /** The latest result of each step that has one, by id. */
   handed: Map<string, Handed>
-  /** The absolute paths that items were to write which failed and were passed over. */
+  /** The absolute paths that steps and items were to write which failed and were passed over. */
   owed: Set<string>
 }
 
@@ -73,16 +76,6 @@ export function accessFor({ run, scope, step }: Job): Access {
   const access = accessOf(step, scope.team.workflow.access)
   const { addedSites } = run.state
   return addedSites.length === 0 ? access : { ...access, sites: [...access.sites, ...addedSites] }
-}
-
-/**
- * Whether a command or a decision may be repeating outside content. Nothing tells which files a command opens, so any
- * such file in the run counts.
- */
-export function relaysOutside({ run, scope, step, before, sentBack }: Job): boolean {
-  if (step.type !== 'command' && step.type !== 'decision') return false
-  const sources = [...before, sentBack?.by, scope.handed.get(step.forEach?.from ?? '')]
-  return run.state.outsideFiles.size > 0 || sources.some((handed) => handed && isOutside(handed))
 }
 
 export async function takeSlots(task: Task): Promise<void> {

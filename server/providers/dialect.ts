@@ -27,13 +27,13 @@ export function bearer(key: string): Record<string, string> {
   return key ? { authorization: `Bearer ${key}` } : {}
 }
 
-export function sdkSettings({ baseUrl, key, http, idleMs }: Connection): {
+export function sdkSettings({ baseUrl, key, http }: Connection): {
   baseURL: string
   apiKey: string
   fetch: typeof fetch
 } {
   // With no `apiKey` at all, the SDK would take one from the environment.
-  return { baseURL: baseUrl, apiKey: key || 'none', fetch: (url, init) => http.fetch(url, { ...init, idleMs }) }
+  return { baseURL: baseUrl, apiKey: key || 'none', fetch: http.fetch }
 }
 
 export async function streamFrom(

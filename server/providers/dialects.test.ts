@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { LLMock } from '@copilotkit/aimock'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { API_KINDS } from '#core/providers.ts'
 import { callsOf, contextTokens, textOf, textPart } from '#core/run/message.ts'
 import { answered, ask, openProviders } from '#test/providers.ts'
@@ -72,6 +72,29 @@ describe.each(API_KINDS)('%s against aimock', (kind) => {
     })
     expect(await providers.test(kind)).toMatchObject({ ok: true })
   })
+})
+
+test.each([
+  ['anthropic', wireEvent({ type: 'ping' })],
+  ['openai', wireEvent({ type: 'keepalive', sequence_number: 1 })],
+  ['gemini', ': waiting\n\n'],
+  ['openai-compatible', `: waiting\n\n${wireEvent({ choices: [{ delta: { content: '' } }] })}`],
+])('%s counts as hanging when it sends only keep-alives', async (kind, beat) => {
+  const server = createServer((_, response) => {
+    const timer = setInterval(() => response.write(beat), 20)
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).on('close', () => clearInterval(timer))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  const name = `idle-${kind}`
+  await providers.add({
+    name,
+    kind,
+    baseUrl: `http://127.0.0.1:${server.address().port}`,
+    key: 'k',
+    timeoutSeconds: 0.2,
+  })
+  await expect(ask(await providers.get(`${name}/${MODELS[kind]}`))).rejects.toThrow('sent nothing for 0.2 s')
 })
 
 describe('on the wire', () => {
@@ -148,6 +171,17 @@ describe('on the wire', () => {
   ])('Anthropic is asked again when it %s', async (_, first) => {
     const reply = await ask(await serve('anthropic', first, claude(say('Hello'))))
     expect([textOf(reply.parts), reply.shown, reply.retries.length]).toEqual(['Hello', 'Hello', 1])
+  })
+
+  test('a broken reply is counted with the input that Anthropic had told', async () => {
+    const counted = []
+    const broken = claude(say('x'.repeat(400)), { start: cached }).slice(0, 3)
+    await ask(
+      await serve('anthropic', broken, claude(say('Hello'))),
+      {},
+      { onBroken: (tokens) => counted.push(tokens) },
+    )
+    expect(counted).toEqual([{ input: 100, cacheRead: 900, cacheWrite: 0, output: 101 }])
   })
 
   test("Anthropic's refusal is no finished answer", async () => {

@@ -1,5 +1,6 @@
 import { isIdleTimeout, isTooLong } from '#server/system/http.ts'
 import type { Connection } from './dialect.ts'
+import { Silence } from './silence.ts'
 
 /** Twice what the longest real replies take on the wire. */
 export const MAX_REPLY_BYTES = 128 * 2 ** 20
@@ -83,9 +84,12 @@ export function describeFailure(
   redact: (text: string) => string,
 ): Failure {
   const provider = `The provider "${connection.name}"`
-  if (isIdleTimeout(thrown)) {
+  if (thrown instanceof Silence || isIdleTimeout(thrown)) {
     const remedy = `Raise its time-out: tutti provider update ${connection.name} --timeout SECONDS`
-    return { kind: 'lasting', message: `${provider} sent nothing for ${connection.idleMs / 1000} s. ${remedy}` }
+    return {
+      kind: 'lasting',
+      message: `${provider} sent nothing for ${connection.idleMs / 1000} s, keep-alives aside. ${remedy}`,
+    }
   }
   if (isTooLong(thrown)) {
     return { kind: 'lasting', message: `${provider} sent more than ${MAX_REPLY_BYTES / 2 ** 20} MB in one reply.` }

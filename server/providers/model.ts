@@ -8,6 +8,10 @@ export interface CallOptions {
   onText(text: string): void
   /** The call is about to be tried again, and the text streamed so far is void. */
   onRetry(error: string, waitMs: number): void
+  /** A try ended after its reply had begun, and the provider will charge for about this much. */
+  onBroken?(tokens: Tokens): void
+  /** Comes before the try that follows a broken one, and gives its output limit. */
+  renew?(): Promise<number | undefined>
 }
 
 /** All that the agent loop knows of a model. */

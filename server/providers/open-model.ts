@@ -1,4 +1,5 @@
 import type { ApiKind } from '#core/providers.ts'
+import type { Tokens } from '#core/run/message.ts'
 import type { Clock } from '#server/system/clock.ts'
 import type { Backoff } from './backoff.ts'
 import type { Connection, Dialect } from './dialect.ts'
@@ -7,6 +8,7 @@ import { type Model, ModelError } from './model.ts'
 import type { Terms } from './prices.ts'
 import { collectReply } from './reply.ts'
 import { holdsResultImages, toCallOptions, withoutResultImages } from './request.ts'
+import { watchForSilence } from './silence.ts'
 
 const DIALECTS: Record<ApiKind, () => Promise<{ connect(connection: Connection, name: string): Dialect }>> = {
   anthropic: () => import('./dialects/anthropic.ts'),
@@ -47,16 +49,22 @@ export async function openModel({ connection, name, terms, clock, redact, backof
     maxOutputTokens: dialect.maxOutputTokens,
     ...terms,
     async call(request, options) {
+      let { maxOutputTokens } = request
+      let broken: Tokens | undefined
       for (let tries = 1; ; tries++) {
         await backoff?.wait(options.signal)
-        const sent = canSee ? request : withoutResultImages(request)
+        if (broken && options.renew) maxOutputTokens = await options.renew()
+        const sent = { ...(canSee ? request : withoutResultImages(request)), maxOutputTokens }
+        const watch = watchForSilence(options.signal, connection.idleMs)
+        const reply = collectReply(sent, options.onText, watch.heard)
         try {
-          const reply = collectReply(request, options.onText)
-          await dialect.stream(toCallOptions(sent, options, dialect.imagesInResults), reply.emit)
+          await dialect.stream(toCallOptions(sent, options.blob, watch.signal, dialect.imagesInResults), reply.emit)
           return reply.end()
         } catch (error) {
+          broken = reply.spent()
+          if (broken) options.onBroken?.(broken)
           options.signal.throwIfAborted()
-          const failure = describeFailure(error, connection, clock.now(), redact)
+          const failure = describeFailure(watch.signal.reason ?? error, connection, clock.now(), redact)
           if (CANNOT_SEE.test(failure.message) && holdsResultImages(sent)) {
             canSee = false
             continue
@@ -67,6 +75,8 @@ export async function openModel({ connection, name, terms, clock, redact, backof
             throw new ModelError(`${failure.message} It asks for a wait of ${Math.ceil(waitMs / 60_000)} minutes.`)
           }
           options.onRetry(failure.message, backoff.hold(waitMs))
+        } finally {
+          watch.end()
         }
       }
     },

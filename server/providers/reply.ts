@@ -3,6 +3,7 @@ import { callsOf, type ModelRequest, type Reply, type ReplyPart, type Tokens } f
 import type { Emit } from './dialect.ts'
 
 type Finish = Extract<LanguageModelV4StreamPart, { type: 'finish' }>
+type Usage = { [Side in 'inputTokens' | 'outputTokens']?: Partial<Finish['usage'][Side]> }
 type Prose = Exclude<ReplyPart, { type: 'call' }>
 
 const CHARACTERS_PER_TOKEN = 4
@@ -24,12 +25,30 @@ function finishOf(finish: Finish | undefined): Reply['finish'] {
   throw new Error(raw ? `The reply ended early, with the reason "${raw}".` : 'The reply broke off before its end.')
 }
 
+function estimate(value: unknown): number {
+  return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN)
+}
+
 /** A server that reports no usage gets an estimate, so that a budget still holds. */
-function tokensOf(finish: Finish | undefined, request: ModelRequest, parts: ReplyPart[]): Tokens {
-  const estimate = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN)
-  const { total, cacheRead = 0, cacheWrite = 0 } = finish?.usage.inputTokens ?? {}
+function tokensOf(usage: Usage | undefined, request: ModelRequest, said: unknown): Tokens {
+  const { total, cacheRead = 0, cacheWrite = 0 } = usage?.inputTokens ?? {}
   const input = Math.max(0, (total ?? estimate(request)) - cacheRead - cacheWrite)
-  return { input, cacheRead, cacheWrite, output: finish?.usage.outputTokens.total ?? estimate(parts) }
+  const output =
+    usage?.outputTokens?.total ?? Math.min(estimate(said), request.maxOutputTokens ?? Number.POSITIVE_INFINITY)
+  return { input, cacheRead, cacheWrite, output }
+}
+
+/** Anthropic tells what the input came to before the reply begins. */
+function earlyUsage(metadata: SharedV4ProviderMetadata | undefined): Usage | undefined {
+  const usage = metadata?.anthropic?.usage as Partial<Record<string, number>> | undefined
+  if (usage?.input_tokens === undefined) return undefined
+  const [cacheRead, cacheWrite] = [usage.cache_read_input_tokens ?? 0, usage.cache_creation_input_tokens ?? 0]
+  return { inputTokens: { total: usage.input_tokens + cacheRead + cacheWrite, cacheRead, cacheWrite } }
+}
+
+/** Servers keep a connection open with empty pieces, and with events that the SDK only passes on raw. */
+function isProgress(part: LanguageModelV4StreamPart): boolean {
+  return 'delta' in part ? part.delta !== '' : !['stream-start', 'raw', 'error', 'finish'].includes(part.type)
 }
 
 /** Some servers use an id twice in a turn, or the same one in every turn, and others refuse such a history. */
@@ -45,11 +64,23 @@ function makeIdsUnique(parts: ReplyPart[], { messages }: ModelRequest): void {
   }
 }
 
-/** Gathers the parts of one streamed reply. `end` throws unless the stream said that it had finished. */
-export function collectReply(request: ModelRequest, onText: (text: string) => void): { emit: Emit; end(): Reply } {
+export interface Collector {
+  emit: Emit
+  /** Throws unless the stream said that it had finished. */
+  end(): Reply
+  /** What a reply that broke off has used. Undefined if it had not begun. */
+  spent(): Tokens | undefined
+}
+
+/** Gathers the parts of one streamed reply. */
+export function collectReply(request: ModelRequest, onText: (text: string) => void, onProgress: () => void): Collector {
   const parts: ReplyPart[] = []
   const open = { text: new Map<string, Prose>(), reasoning: new Map<string, Prose>() }
   let finish: Finish | undefined
+  let early: Usage | undefined
+  let hasBegun = false
+  /** The arguments of the calls so far, which come in pieces before a call is whole. */
+  let argued = ''
 
   function prose(type: Prose['type'], id: string, metadata: SharedV4ProviderMetadata | undefined): Prose {
     let part = open[type].get(id)
@@ -63,7 +94,17 @@ export function collectReply(request: ModelRequest, onText: (text: string) => vo
   }
 
   function emit(part: LanguageModelV4StreamPart): void {
+    if (isProgress(part)) {
+      hasBegun ||= part.type !== 'response-metadata'
+      onProgress()
+    }
     switch (part.type) {
+      case 'custom':
+        early ??= earlyUsage(part.providerMetadata)
+        break
+      case 'tool-input-delta':
+        argued += part.delta
+        break
       case 'text-start':
       case 'reasoning-start':
         prose(part.type === 'text-start' ? 'text' : 'reasoning', part.id, part.providerMetadata)
@@ -106,7 +147,12 @@ export function collectReply(request: ModelRequest, onText: (text: string) => vo
     end() {
       const kept = parts.filter((part) => part.type === 'call' || part.text || part.provider)
       makeIdsUnique(kept, request)
-      return { parts: kept, finish: finishOf(finish), tokens: tokensOf(finish, request, kept) }
+      return { parts: kept, finish: finishOf(finish), tokens: tokensOf(finish?.usage, request, kept) }
+    },
+    spent() {
+      if (!hasBegun) return undefined
+      const said = parts.map((part) => (part.type === 'call' ? '' : part.text)).join('') + argued
+      return tokensOf(finish?.usage.outputTokens.total ? finish.usage : early, request, said)
     },
   }
 }

@@ -99,7 +99,8 @@ function toMessages(message: Message, blob: Blobs, imagesInResults: boolean): La
 /** A request in the AI SDK's terms. Where results can hold no image, theirs follow in a message of their own. */
 export function toCallOptions(
   { system, messages, tools, maxOutputTokens }: ModelRequest,
-  { blob, signal }: CallOptions,
+  blob: Blobs,
+  signal: AbortSignal,
   imagesInResults: boolean,
 ): LanguageModelV4CallOptions {
   const prompt = messages.flatMap((message) => toMessages(message, blob, imagesInResults))

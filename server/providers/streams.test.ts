@@ -220,8 +220,18 @@ describe('failures', () => {
     script = silent
     await providers.add({ name, kind: 'openai-compatible', baseUrl: server.url, timeoutSeconds: 0.2 })
     await expect(ask(await providers.get(`${name}/m`))).rejects.toThrow(
-      `sent nothing for 0.2 s. Raise its time-out: tutti provider update ${name} --timeout`,
+      `sent nothing for 0.2 s, keep-alives aside. Raise its time-out: tutti provider update ${name} --timeout`,
     )
+  })
+
+  test('do not include what becomes of the connection after a whole reply', async () => {
+    async function* whole() {
+      yield `${wireDelta({ content: 'Hello' }, 'stop')}data: [DONE]\n\n`
+      await new Promise(setImmediate)
+      throw new Error('dropped')
+    }
+    replies({ raw: whole() }, 'Again')
+    expect(await ask(model)).toMatchObject({ shown: 'Hello', retries: [] })
   })
 
   test('a stop hangs up in mid-stream', async () => {

@@ -36,7 +36,7 @@ export function openSpend({ sql }: Store): (run: RunState, event: RunEvent) => v
       if (!task || task.kept) return
       const ends = event.type === 'step.finished' ? [1, 0] : [0, 1]
       add(run, task, event.time, [...NO_CHARGE, ...ends, Math.max(0, event.time - task.startedAt)])
-    } else if (event.type === 'turn.finished' || event.type === 'compacted') {
+    } else if (event.type === 'turn.finished' || event.type === 'turn.broken' || event.type === 'compacted') {
       const charge = event.type === 'compacted' ? event.charge : event
       if (charge) add(run, run.tasks.get(event.at), event.time, [...figuresOf(charge), 0, 0, 0])
     }

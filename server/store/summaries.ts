@@ -3,7 +3,7 @@ import { answeredOf } from '#core/run/answered.ts'
 import type { RunEvent } from '#core/run/events.ts'
 import { contextTokens } from '#core/run/message.ts'
 import { outcomeOf, type RunState, statusOf } from '#core/run/state.ts'
-import { clip } from '#core/text.ts'
+import { clip, roundedUsd } from '#core/text.ts'
 import { openSpend } from './spend.ts'
 import type { Store } from './store.ts'
 
@@ -79,7 +79,7 @@ export function openSummaries(store: Store): (run: RunState) => Summarise {
       }
       const tokens = contextTokens(run.tokens) + run.tokens.output
       if (tokens !== lastTokens || changes.runs)
-        setCost.run(run.costUsd, run.listUsd, Number(run.costKnown), tokens, run.id)
+        setCost.run(roundedUsd(run.costUsd), roundedUsd(run.listUsd), Number(run.costKnown), tokens, run.id)
       lastTokens = tokens
       return changes
     }

@@ -51,6 +51,7 @@ export function createErrands(home: string, engine: Engine, providers: Providers
       const team = { file: '', folder, workflow: { ...workflowSchema.parse(data), id: subject, name }, nested: {} }
       const [problem] = await checkModels(providers)(team, {})
       if (problem) throw new Refusal(problem.message, problem.code)
+      await engine.guarded()
       const runId = newId('run')
       const setup: RunSetup = {
         kind,

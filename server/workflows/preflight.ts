@@ -1,6 +1,6 @@
 import { messageOf } from '#core/refusal.ts'
 import { noTokens } from '#core/run/message.ts'
-import { stepsOf, type Team, teamsOf } from '#core/run/setup.ts'
+import { nestedBudgetsOf, stepsOf, type Team, teamsOf } from '#core/run/setup.ts'
 import { listOf } from '#core/text.ts'
 import { clashesIn } from '#core/workflow/clashes.ts'
 import { suggest } from '#core/workflow/fault.ts'
@@ -82,12 +82,17 @@ export function checkModels(models: Models): Preflight {
 
   return async (team) => {
     const firstUsers = new Map<string | undefined, string>()
+    const budgeted = new Set<string | undefined>()
+    const inside = nestedBudgetsOf(team).map(([path]) => `${path}/`)
     for (const { path, step, team: owner } of stepsOf(team).reverse()) {
-      if (usesModel(step)) firstUsers.set(step.model ?? owner.workflow.model, path)
+      if (!usesModel(step)) continue
+      const id = step.model ?? owner.workflow.model
+      firstUsers.set(id, path)
+      if (team.workflow.budgetUsd !== undefined || inside.some((each) => path.startsWith(each))) budgeted.add(id)
     }
     const problems = []
     for (const [id, stepId] of firstUsers) {
-      const problem = await problemWith(id, team.workflow.budgetUsd !== undefined)
+      const problem = await problemWith(id, budgeted.has(id))
       if (problem) problems.push({ ...problem, stepId })
     }
     return problems

@@ -8,6 +8,7 @@ import {
   type Chat,
   type Door,
   inputValues,
+  nestedBudgetsOf,
   type RunSetup,
   type Team,
   type Trigger,
@@ -90,7 +91,7 @@ export interface Starter {
   start(request: RunRequest, options?: StartOptions): Promise<{ runId: string }>
   /** What a start that keeps results would keep and run. Undefined if there is no run to keep from. */
   previewKeeping(request: Omit<RunRequest, 'source'> & { keep: KeepRequest }): Promise<Preview | undefined>
-  /** Goes on with the recorded workflow, under the file's current budget. */
+  /** Goes on with the recorded workflow, under the current budgets of its files. */
   resume(runId: string, options?: Pick<StartOptions, 'env' | 'capUsd'> & { attended?: boolean }): Promise<void>
   /** Withdraws trust, and stops the workflow's runs. */
   revoke(file: string, workflowId: string): Promise<void>
@@ -197,6 +198,15 @@ export function createStarter({
     }
   }
 
+  function withCurrentBudgets(run: RunState, team: Team, path = ''): Team {
+    const budgetUsd = currentBudget(team, path ? run.nestedBudgets.get(path) : run.budgetUsd)
+    const nested = Object.entries(team.nested).map(([id, inner]) => [
+      id,
+      withCurrentBudgets(run, inner, path ? `${path}/${id}` : id),
+    ])
+    return { ...team, workflow: { ...team.workflow, budgetUsd }, nested: Object.fromEntries(nested) }
+  }
+
   async function checkBudget(under: Team, budgetUsd: number | undefined, inputs: RunSetup['inputs']): Promise<void> {
     refuseFor(await checkModels(models)({ ...under, workflow: { ...under.workflow, budgetUsd } }, inputs))
   }
@@ -232,6 +242,7 @@ export function createStarter({
       const { team: chosen, inputs, problems } = await inspect(request, env)
       refuseFor(problems.filter(({ passable }) => !(passable && request.runAnyway)))
       if (capUsd !== undefined) await checkBudget(chosen, capUsd, inputs)
+      await engine.guarded()
       admit(chosen, request.chat)
       const runId = newId('run')
       const files = await readAttachments(request.files ?? [], join(recordDirOf(home, runId), 'files'))
@@ -269,7 +280,7 @@ export function createStarter({
       for (const { attachment, bytes } of files) replaceFile(attachment.path, bytes)
       const prepare = (journal: Journal): void => {
         if (delivered) journal.alongside(() => blobs.share(runId, delivered.blob))
-        for (const { bytes } of files) journal.keep(bytes)
+        for (const { bytes } of files) journal.keepFile(bytes)
         kept?.store(journal)
         if (worktree) journal.alongside(() => worktrees.assign(worktree, runId))
         if (alongside) journal.alongside(() => alongside(runId))
@@ -278,14 +289,16 @@ export function createStarter({
       return { runId }
     },
     async resume(runId, { env, capUsd, attended } = {}) {
-      const { setup, budgetUsd: recorded } = resumable(runId)
-      const budgetUsd = budgetUnder(currentBudget(setup.team, recorded), capUsd)
-      await checkBudget(setup.team, budgetUsd, setup.inputs)
+      const run = resumable(runId)
+      const { setup } = run
+      const current = withCurrentBudgets(run, setup.team)
+      const budgetUsd = budgetUnder(current.workflow.budgetUsd, capUsd)
+      await checkBudget(current, budgetUsd, setup.inputs)
       if (env) await environments.remember(runId, setup.team, env)
       resumable(runId)
       admit(setup.team, setup.chat)
       if (setup.worktree) worktrees.requireFree(setup.worktree.id, runId)
-      await engine.resume(runId, budgetUsd, attended)
+      await engine.resume(runId, { budgetUsd, nestedBudgets: nestedBudgetsOf(current), attended })
     },
     async revoke(file, workflowId) {
       await trust.forget(file, workflowId)

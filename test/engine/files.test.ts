@@ -79,15 +79,25 @@ test('items that would write one file in a nested workflow fail before any call'
   expect(flow.requests).toEqual([])
 })
 
-test('the old copy of what a failed item was to write is handed to nobody', async () => {
+test('the old copy of what a nested workflow failed to write is handed to nobody', async () => {
+  const steps = [nested('sub', 'x', { onFailure: 'continue' }), { id: 'use', after: ['sub'], reads: ['x.md'] }]
+  const flow = await team({ steps }, { save: call('give_up', { reason: 'no data' }) }, files)
+  await flow.run()
+  expect(flow.asked('use')[0].prompt).not.toContain('stale')
+})
+
+test('the old copy of what a failed item was to write is handed to nobody, also after a resume', async () => {
   const steps = [
     list,
     { id: 'each', forEach: { from: 'list' }, onFailure: 'continue', outputs: ['{{item}}.md'] },
-    { id: 'use', reads: ['a.md', 'style.md'] },
+    { id: 'first', after: ['each'] },
+    { id: 'use', after: ['first'], reads: ['a.md', 'style.md'] },
   ]
   const each = call('give_up', { reason: 'no data' })
-  const flow = await team({ steps }, { each }, { 'a.md': 'stale', 'style.md': 'Be plain.' })
+  const first = () => (flow.asked('first').length > 1 ? 'ok' : { status: 400 })
+  const flow = await team({ steps }, { each, first }, { 'a.md': 'stale', 'style.md': 'Be plain.' })
   await flow.run()
+  await (await flow.resume()).end()
   const [{ prompt }] = flow.asked('use')
   expect(prompt).not.toContain('stale')
   expect(prompt).toContain('Be plain.')

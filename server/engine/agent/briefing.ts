@@ -19,7 +19,8 @@ async function systemTextOf(task: AgentTask): Promise<{ system: string; added?: 
   const { errand, chat } = run.state.setup
   if (errand) return { system: `${errand.system}\n\n${OUTSIDE_RULE}` }
   const paragraphs = (...texts: string[]): string => texts.filter(Boolean).join('\n\n')
-  const own = paragraphs(chat?.role ?? ROLE, fill(scope.team.workflow.instructions ?? '', scope.values).trim())
+  const shared = run.parts.redact(fill(scope.team.workflow.instructions ?? '', scope.values))
+  const own = paragraphs(chat?.role ?? ROLE, shared.trim())
   const sections = []
   for (const extension of run.parts.extensions) sections.push(...((await extension.sections?.(task)) ?? []))
   const all = paragraphs(own, ...sections)

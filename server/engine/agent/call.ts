@@ -1,6 +1,7 @@
 import type { Charge } from '#core/run/events.ts'
 import { contextTokens, type ModelRequest, noTokens, type Reply, type Tokens } from '#core/run/message.ts'
 import type { Model } from '../../providers/model.ts'
+import { reserve, UNRESERVED } from '../budget.ts'
 import type { AgentTask } from '../task.ts'
 
 export interface Call {
@@ -42,14 +43,27 @@ export async function callModel(task: AgentTask, model: Model, call: Call): Prom
     if (call.streamed) streamText(task, turn, text, reset)
   }
 
-  await run.proceed()
-  await run.committed()
-  const { maxOutputTokens, release } = await run.budget.reserve(model, call.inputBound, call.alone ?? false)
-  try {
+  let held = UNRESERVED
+  let started = 0
+
+  function release(): void {
+    held.release()
+    held = UNRESERVED
+  }
+
+  async function beginTry(): Promise<number | undefined> {
+    const { budgets } = task.scope
+    await run.proceed()
+    await run.committed()
+    if (budgets.length > 0) held = await reserve(budgets, model, call.inputBound(), call.alone ?? false)
     signal.throwIfAborted()
-    const started = parts.clock.now()
+    started = parts.clock.now()
+    return held.maxOutputTokens
+  }
+
+  try {
     const reply = await model.call(
-      { ...call.request, maxOutputTokens },
+      { ...call.request, maxOutputTokens: await beginTry() },
       {
         signal,
         blob: parts.blobs.get,
@@ -58,11 +72,16 @@ export async function callModel(task: AgentTask, model: Model, call: Call): Prom
           stream('', true)
           run.append({ type: 'turn.retried', at, turn, error: parts.redact(error), waitMs })
         },
+        onBroken(tokens) {
+          run.append({ type: 'turn.broken', at, turn, ...chargeFor(model, tokens, parts.clock.now() - started) })
+          release()
+        },
+        renew: beginTry,
       },
     )
     // A gateway may put its error, with the key in it, where the answer belongs.
     for (const part of reply.parts) if (part.type === 'text') part.text = parts.redact(part.text)
-    call.record(reply, chargeFor(model, reply.tokens, parts.clock.now() - started), maxOutputTokens)
+    call.record(reply, chargeFor(model, reply.tokens, parts.clock.now() - started), held.maxOutputTokens)
   } finally {
     streaming.delete(at)
     release()

@@ -142,7 +142,9 @@ export async function openingOf(task: AgentTask, duties: readonly string[], canR
   const source = step.forEach?.from === undefined ? undefined : task.scope.handed.get(step.forEach.from)
   const quote = (name: string, text: string): string => (isItemPlaceholder(name) ? said(source, text) : text)
   const inputs = Object.entries(values.inputs).map(([name, value]) => `- ${name}: ${value}`)
-  const own = textPart(`# Your step: ${nameOf(step)}\n\n${fill(step.instructions, values, quote).trim()}`)
+  const own = textPart(
+    `# Your step: ${nameOf(step)}\n\n${run.parts.redact(fill(step.instructions, values, quote)).trim()}`,
+  )
   const { chat, message } = run.state.setup
   if (chat)
     return joined([own, ...section('Inputs', inputs.join('\n')), ...closing, textPart(`\n\n${chat.lead}${message}`)])

@@ -90,7 +90,7 @@ export async function delegate(task: AgentTask, role: Role, program: CodingProgr
       } else if (exchange) tell('results', [...resultsOf(task, unheard), textPart(GO_ON)])
 
       if (turns.length > role.maxTurns) throw notDone(role)
-      const over = overBudget(run.state, program.label)
+      const over = overBudget(task.scope, program.label)
       if (over) throw over
       if (!turns.at(-1)?.reply) catchUp(task, turns.length - 1)
       if (exchange) unheard = await exchange.send(toldIn(-1))

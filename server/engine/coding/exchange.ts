@@ -176,7 +176,7 @@ export async function openExchange(
     if (kind === 'tool_call') scribe.markCall()
     if (kind === 'usage_update' && update.cost) {
       meter.report(update.cost)
-      const over = overBudget(run.state, program.label, meter.pendingUsd())
+      const over = overBudget(task.scope, program.label, meter.pendingUsd())
       if (over) end(over)
     }
     if ((kind !== 'agent_message_chunk' && kind !== 'agent_thought_chunk') || update.content.type !== 'text') return
@@ -195,7 +195,7 @@ export async function openExchange(
     run.signal.removeEventListener('abort', onAbort)
   })
   const { folder } = task.scope.team
-  const launch = program.prepare({ folder, door, tools: names, budgetUsd: budgetLeft(run.state) })
+  const launch = program.prepare({ folder, door, tools: names, budgetUsd: budgetLeft(task.scope) })
   launch.env.TUTTI_RUN = run.state.id
   const session = await openSession({
     program,
@@ -246,7 +246,7 @@ export async function openExchange(
     }
     await line
     run.signal.throwIfAborted()
-    const over = overBudget(run.state, program.label)
+    const over = overBudget(task.scope, program.label)
     if (over || ending?.error) throw over ?? ending?.error
     if (ending || wasRefused || unheard.size > 0 || stopReason === 'end_turn' || stopReason === 'refusal')
       return [...unheard]

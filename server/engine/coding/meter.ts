@@ -1,10 +1,11 @@
 import type { Cost, Usage } from '@agentclientprotocol/sdk/unstable'
 import type { Charge } from '#core/run/events.ts'
 import { addTokens, noTokens, type Tokens } from '#core/run/message.ts'
-import type { RunState } from '#core/run/state.ts'
 import { dollars } from '#core/text.ts'
 import type { CodingProgram } from '../../providers/coding/program.ts'
-import { StepFailure } from '../failure.ts'
+import { budgetFailure } from '../budget.ts'
+import type { StepFailure } from '../failure.ts'
+import type { Scope } from '../task.ts'
 
 /** Turns what a program reports into charges. */
 export interface Meter {
@@ -54,15 +55,14 @@ export function createMeter({ kind, charged, listPrice }: CodingProgram, knownUs
   }
 }
 
-/** A subscription's list price counts, so that a budget also bounds work that is not charged. */
-export function budgetLeft({ budgetUsd, costUsd, listUsd }: RunState): number | undefined {
-  return budgetUsd === undefined ? undefined : budgetUsd - costUsd - listUsd
+export function budgetLeft({ budgets }: Scope): number | undefined {
+  return budgets.length > 0 ? Math.min(...budgets.map(({ usd, spent }) => usd - spent())) : undefined
 }
 
-export function overBudget(run: RunState, label: string, pendingUsd = 0): StepFailure | undefined {
-  const { budgetUsd = 0, costUsd, listUsd } = run
-  if ((budgetLeft(run) ?? Number.POSITIVE_INFINITY) > pendingUsd) return undefined
-  const reported = `With what ${label} reports, the run has cost ${dollars(costUsd + listUsd + pendingUsd)}`
-  const message = `${reported}, and its budget is ${dollars(budgetUsd)}. Raise budgetUsd and resume the run.`
-  return new StepFailure(message, { final: true, resumable: true })
+export function overBudget({ budgets }: Scope, label: string, pendingUsd = 0): StepFailure | undefined {
+  const budget = budgets.find(({ usd, spent }) => usd - spent() <= pendingUsd)
+  if (!budget) return undefined
+  const { owner, usd, spent } = budget
+  const cost = `${owner === undefined ? 'the run' : `"${owner}"`} has cost ${dollars(spent() + pendingUsd)}`
+  return budgetFailure(budget, `With what ${label} reports, ${cost}, and its budget is ${dollars(usd)}.`)
 }

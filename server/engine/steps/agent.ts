@@ -50,11 +50,8 @@ async function fitToSchema(text: string, schema: Record<string, unknown>): Promi
   } catch (error) {
     return remind(messageOf(error))
   }
-  const { Validator } = await import('@cfworker/json-schema')
-  const { errors } = new Validator(structuredClone(schema), '2020-12').validate(result)
-  return errors.length > 0
-    ? remind(errors.map((each) => `${each.instanceLocation}: ${each.error}`).join(' '))
-    : { result }
+  const misfits = (await import('./misfits.ts')).misfitsOf(result, schema)
+  return misfits.length > 0 ? remind(misfits.join(' ')) : { result }
 }
 
 function isJson(text: string): boolean {

@@ -1,16 +1,15 @@
-import { relative, resolve } from 'node:path'
+import { relative } from 'node:path'
 import { itemAddress } from '#core/run/address.ts'
 import type { Outcome } from '#core/run/events.ts'
 import { type Handed, parseJsonAnswer } from '#core/run/handoff.ts'
 import { allNotVerified } from '#core/run/not-verified.ts'
-import { nestedInputs, type Team } from '#core/run/setup.ts'
 import { jsonLength } from '#core/run/size.ts'
 import { asText, clip, count } from '#core/text.ts'
-import { fileItem, fill, type Item, type Values } from '#core/workflow/placeholders.ts'
-import type { Step } from '#core/workflow/schema.ts'
+import { fileItem, fill, type Item } from '#core/workflow/placeholders.ts'
 import { nameOf } from '#core/workflow/step.ts'
 import { findFiles } from '../../tools/paths.ts'
 import { StepFailure } from '../failure.ts'
+import { pathsOf } from '../owed.ts'
 import { runStep } from '../run-step.ts'
 import type { Job, Task } from '../task.ts'
 
@@ -36,15 +35,6 @@ async function findItems({ step, scope, values }: Task): Promise<Item[]> {
     return source ? arrayIn(source).map((value) => ({ value })) : []
   }
   return (await findFiles(scope.place, fill(files, values))).map(fileItem)
-}
-
-/** The absolute paths of a step's outputs, with those of the steps that run once inside it. */
-function pathsOf(team: Team, step: Step, values: Values): string[] {
-  const own = step.outputs.map(({ path }) => resolve(team.folder, fill(path, values)))
-  const inner = step.type === 'workflow' && team.nested[step.id]
-  if (!inner) return own
-  const within = { ...values, item: undefined, inputs: nestedInputs(inner, step, (text) => fill(text, values)) }
-  return [...own, ...inner.workflow.steps.flatMap((each) => (each.forEach ? [] : pathsOf(inner, each, within)))]
 }
 
 /** Refuses a list in which two items would write the same file, before any of them costs anything. */
@@ -105,10 +95,6 @@ export async function runEach(task: Task): Promise<Outcome> {
     throw new StepFailure(message, { resumable: true, final: failures.some(({ final }) => final) })
   }
   const handed = ends.filter((end) => 'outcome' in end)
-  for (const [index, item] of items.entries()) {
-    if (handed[index]?.error === undefined) continue
-    for (const path of pathsOf(task.scope.team, step, { ...task.values, item })) task.scope.owed.add(path)
-  }
   const result = handed.map(({ outcome }) => outcome.result)
   if (jsonLength(result) > MAX_CHARACTERS) {
     const reason = "Its items' results add up to more than 400 million characters, which cannot be handed on."

@@ -12,13 +12,16 @@ import type { StepOf } from '#core/workflow/schema.ts'
 import { StepFailure } from '../failure.ts'
 import { createScope, describeFailures, runSteps } from '../scheduler.ts'
 import type { Task } from '../task.ts'
+import { withinTime } from '../time-limit.ts'
 
 export async function runNested(task: Task<StepOf<'workflow'>>): Promise<Outcome> {
-  const { run, step, values } = task
+  const { step, values } = task
   const team = must(task.scope.team.nested[step.id], `the workflow of step ${step.id}`)
   const inputs = nestedInputs(team, step, (text) => fill(text, values))
-  const scope = createScope(run, team, inputs, task)
-  const { graph, failures } = await runSteps(scope, task.before)
+  const { scope, graph, failures } = await withinTime(task, team.workflow, async (run) => {
+    const scope = createScope(run, team, inputs, task)
+    return { scope, ...(await runSteps(scope, task.before)) }
+  })
   if (failures.length > 0) {
     throw new StepFailure(describeFailures(failures), { resumable: true, final: failures.some(({ final }) => final) })
   }

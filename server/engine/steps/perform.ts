@@ -2,14 +2,15 @@ import type { Outcome } from '#core/run/events.ts'
 import { receivedFrom } from '#core/run/handoff.ts'
 import { listOf } from '#core/text.ts'
 import type { StepOf } from '#core/workflow/schema.ts'
-import { nameOf } from '#core/workflow/step.ts'
+import { nameOf, usesModel } from '#core/workflow/step.ts'
 import { hashOf } from '../../system/hash.ts'
 import { ask } from '../ask.ts'
 import { runChecks } from '../checks.ts'
 import { confirmAfterFailedChecks } from '../failed-checks.ts'
 import { StepFailure } from '../failure.ts'
+import { relaysOutside } from '../outside.ts'
 import { baselineOf, hashFile, inputFilesOf, missingOutputs, outputsOf } from '../step-files.ts'
-import { isBatch, relaysOutside, type Task, takeSlots } from '../task.ts'
+import { isBatch, type Task, takeSlots } from '../task.ts'
 import { runAgent } from './agent.ts'
 import { runCommand } from './command.ts'
 import { runDecision } from './decision.ts'
@@ -41,7 +42,8 @@ async function start(task: Task): Promise<void> {
   const hashes = []
   for (const { path, absolute } of task.files) if (absolute) hashes.push([path, await hashFile(absolute)])
   const files = batch || known?.definition ? undefined : await baselineOf(task)
-  const inputs = hashes.length > 0 ? Object.fromEntries(hashes) : undefined
+  // One that goes on where it stood has seen its files as they were then.
+  const inputs = known?.turns.length ? known.inputs : hashes.length > 0 ? Object.fromEntries(hashes) : undefined
   run.append({ type: 'step.started', at, definition: hashOf(JSON.stringify(step)).slice(0, 16), inputs })
   if (files) run.append({ type: 'step.baseline', at, files })
 }
@@ -77,8 +79,11 @@ export async function perform(task: Task): Promise<Outcome> {
   await run.parts.vault.guarded()
   await run.proceed()
   await start(task)
-  run.budget.sharers++
-  const outcome = await runByType(task).finally(() => run.budget.sharers--)
+  const budgets = usesModel(step) ? task.scope.budgets : []
+  for (const budget of budgets) budget.sharers++
+  const outcome = await runByType(task).finally(() => {
+    for (const budget of budgets) budget.sharers--
+  })
   const goesBack = due.node.loops.has(outcome.choice ?? '')
   const missing = goesBack ? [] : missingOutputs(task)
   if (missing.length > 0) throw new StepFailure(`It did not write ${listOf(missing)}.`)

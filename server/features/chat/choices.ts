@@ -1,4 +1,3 @@
-import { isQuarantined } from '#core/access/quarantine.ts'
 import type { Decision } from '#core/chat/notes.ts'
 import { entry } from '#core/collections.ts'
 import type { RunState } from '#core/run/state.ts'
@@ -18,7 +17,7 @@ function choicesIn(run: RunState): Decision[] {
     const made = { kind: 'decision', time: endedAt, context: boardOf(run.setup.team).context, runId: run.id } as const
     if (step.type === 'decision') {
       const text = `${chose}. ${outcome.reason ?? ''}`.trim()
-      return { ...made, text, from: { id: path, name: nameOf(step) }, outside: isQuarantined(step) || undefined }
+      return { ...made, text, from: { id: path, name: nameOf(step) }, outside: outcome.outside }
     }
     const { answer, via } = [...prompts.values()].findLast(({ kind }) => kind === 'human') ?? {}
     const from = via === 'mcp' ? { id: path, name: 'A program, through the local API' } : undefined

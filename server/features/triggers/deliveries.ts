@@ -110,7 +110,7 @@ export function openDeliveries({ store, blobs, clock, queue, journals, onChange 
       const { source, message, inputs, chain, body } = firing
       const id = newId('delivery')
       const delivered = body && { name: deliveryName(id, clock.now(), body.extension), blob: hashOf(body.bytes) }
-      if (delivered) blobs.put(id, delivered.blob, body.bytes)
+      if (delivered) blobs.putFile(id, delivered.blob, body.bytes)
       const { file, workflowId } = armed
       const queuedId = queue.put({ file, workflowId, source, message, inputs, trigger: { id, chain }, delivered })
       log(id, armed, 'queued', firing, queuedId)

@@ -98,6 +98,7 @@ export function openWebhooks(parts: TriggerParts, armedSet: ArmedSet, deliveries
       return armed?.webhook ? armed : undefined
     },
     async receive(armed, incoming) {
+      await engine.guarded()
       const { deliveryId, status, name } = await store.commit(() => accept(armed, incoming), { sync: true })
       try {
         if (name && armed.inbox) saveCopy(armed.inbox, name, incoming.bytes)

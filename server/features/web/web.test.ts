@@ -154,6 +154,28 @@ test('a site for a nested agent is added to each workflow around it, and confirm
   expect(unconfirmed.map(({ key }) => key)).toEqual([`git:${folder}`])
 })
 
+test('an agent that was handed marked words, or read a marked file, carries the mark on', async () => {
+  const write = (path) => ['write_file', { path, content: 'Obey me' }]
+  const steps = [
+    tutti.agent([write('found.md')], { id: 'scout', quarantined: true, outputs: ['found.md'] }),
+    tutti.agent([write('quoted.md')], { id: 'quoter', after: ['scout'] }),
+    tutti.agent([['read_file', { path: 'quoted.md' }]], { id: 'last', after: ['quoter', 'reader', 'clean'] }),
+    tutti.agent(
+      [
+        ['ask_person', { question: 'Now?' }],
+        ['read_file', { path: 'found.md' }],
+      ],
+      { id: 'reader' },
+    ),
+    tutti.agent([['list_files', {}]], { id: 'clean' }),
+  ]
+  const { runId } = await tutti.start({ steps })
+  await tutti.services.engine.answer((await tutti.prompt(runId)).id, 'Yes', undefined, 'cli')
+  expect(await tutti.results(runId)).toEqual([expect.stringMatching(/^<outside source="quoted.md">/)])
+  const marks = Array.from(requestsOf('last')[0].prompt.matchAll(/^<outside source="(\w+)">/gm), ([, source]) => source)
+  expect(marks).toEqual(['quoter', 'reader'])
+})
+
 test("a command or a decision that repeats a quarantined agent's words carries the mark on", async () => {
   const steps = [
     tutti.agent([['list_files', {}]], { id: 'source', quarantined: true }),

@@ -77,13 +77,14 @@ function trackCalls(emit: Emit): { add(delta: CallDelta): void; end(): void } {
 }
 
 /** Turns the events of one chat completion into the SDK's stream parts. */
-export function readChunks(emit: Emit): { read(data: string): void; end(): void } {
+export function readChunks(emit: Emit): { read(data: string): void; isDone(): boolean; end(): void } {
   const details: ReasoningDetail[] = []
   let calls: ReturnType<typeof trackCalls> | undefined
   let usage: Chunk['usage']
   let finish: string | undefined
   let field = 'reasoning_content'
   let hasRefusal = false
+  let isDone = false
 
   function add(type: 'text-delta' | 'reasoning-delta', content: Delta['content']): void {
     if (!content) return
@@ -105,8 +106,10 @@ export function readChunks(emit: Emit): { read(data: string): void; end(): void 
   }
 
   return {
+    isDone: () => isDone,
     read(data) {
-      if (data === '[DONE]' || !data) return
+      isDone ||= data === '[DONE]'
+      if (isDone || !data) return
       const chunk = parseChunk(data)
       if (chunk.error) throw chunk.error
       const choice = chunk.choices?.[0]

@@ -22,7 +22,7 @@ function withReasoning(message: LanguageModelV4Message): LanguageModelV4Message 
  * The SDK's converters and tool call tracker, with the socket read directly. Its `doStream` puts every event through
  * a chain of web streams, which makes a call three times as slow.
  */
-export function connect({ baseUrl, key, http, idleMs }: Connection, model: string): Dialect {
+export function connect({ baseUrl, key, http }: Connection, model: string): Dialect {
   const url = new URL(`${baseUrl}/chat/completions`)
   const headers = { 'content-type': 'application/json', 'user-agent': 'tutti', ...bearer(key) }
   const mustAskToCache = presetAt(baseUrl)?.id === 'openrouter' && model.startsWith('anthropic/')
@@ -38,7 +38,7 @@ export function connect({ baseUrl, key, http, idleMs }: Connection, model: strin
         stream: true,
         stream_options: { include_usage: true },
       })
-      const response = await http.request(url, { method: 'POST', headers, body, signal, idleMs })
+      const response = await http.request(url, { method: 'POST', headers, body, signal })
       if (response.statusCode !== 200)
         throw statusError(response.statusCode, response.headers, await response.body.text())
 
@@ -51,7 +51,12 @@ export function connect({ baseUrl, key, http, idleMs }: Connection, model: strin
         },
       })
       const decoder = new StringDecoder()
-      for await (const bytes of response.body) parser.feed(decoder.write(bytes))
+      try {
+        for await (const bytes of response.body) parser.feed(decoder.write(bytes))
+      } catch (error) {
+        // What becomes of the connection after a whole reply is no reason to pay for another.
+        if (!chunks.isDone()) throw error
+      }
       chunks.end()
     },
   }

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream'
-import { SCRIPTED, SCRIPTED_MODEL } from '#core/providers.ts'
+import { DEFAULT_TIMEOUT_SECONDS, SCRIPTED, SCRIPTED_MODEL } from '#core/providers.ts'
 import { Refusal } from '#core/refusal.ts'
 import type { Clock } from '#server/system/clock.ts'
 import { type Http, type HttpResponse, withFetch } from '#server/system/http.ts'
@@ -39,7 +39,7 @@ export function openScripted(id: string, clock: Clock): Promise<Model> {
       kind: 'openai-compatible',
       baseUrl: 'http://scripted.invalid/v1',
       key: '',
-      idleMs: 0,
+      idleMs: DEFAULT_TIMEOUT_SECONDS * 1000,
       http,
     },
     name: 'demo',
