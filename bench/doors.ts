@@ -12,7 +12,7 @@ const ROUNDS = 7
 const IDLE_SECONDS = 20
 const RUNS = 2000
 
-prepareRunners(true)
+await prepareRunners(true)
 const model = await startModel()
 await using box = sandbox()
 const file = box.write('one.tutti.yaml', workflowOf(chain(1)))

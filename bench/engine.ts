@@ -11,7 +11,7 @@ const runners = (values.runner?.split(',') ?? Object.keys(RUNNERS)) as Runner[]
 const workloads = (values.workload?.split(',') ?? Object.keys(WORKLOADS)) as Workload[]
 const peers = runners.filter((runner) => PEERS.includes(runner))
 
-prepareRunners(peers.length > 0)
+await prepareRunners(peers.length > 0)
 const model = await startModel()
 await sample(model.origin, 'floor', chain(500))
 

@@ -1,12 +1,9 @@
-import type { IncomingMessage } from 'node:http'
+import http, { type IncomingMessage } from 'node:http'
 import type { AnyProcedure, inferProcedureInput, inferProcedureOutput } from '@trpc/server'
 import { DOOR_HEADER, type Endpoint } from '#core/endpoint.ts'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import type { AppRouter } from '#server/api/router.ts'
 import { Unreachable } from './exit.ts'
-
-// Importing node:http as a module would load all of fetch with it.
-const http = process.getBuiltinModule('node:http')
 
 type Routers = AppRouter['_def']['record']
 type PathsIn<R> = {

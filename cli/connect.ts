@@ -1,10 +1,9 @@
+import { readFileSync } from 'node:fs'
+import { join, parse } from 'node:path'
 import { type Endpoint, SERVER_FILE } from '#core/endpoint.ts'
 import { type Client, clientFor, send } from './client.ts'
 import { Unreachable } from './exit.ts'
 import { homeFolder, root } from './install.ts'
-
-const { readFileSync } = process.getBuiltinModule('node:fs')
-const { join, parse } = process.getBuiltinModule('node:path')
 
 const PATIENCE_MS = 60_000
 
@@ -35,6 +34,7 @@ export async function findServer(): Promise<Client | undefined> {
 export type Report = { endpoint: Endpoint } | { error: string; taken: boolean }
 
 function spawnServer(): Promise<Report> {
+  // Most commands find a server, and need not load this.
   const { spawn } = process.getBuiltinModule('node:child_process')
   const home = homeFolder()
   const child = spawn(process.execPath, [join(root, 'bin', 'tutti.js'), 'serve', '--background'], {

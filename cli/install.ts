@@ -1,6 +1,6 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
 import manifest from '../package.json' with { type: 'json' }
-
-const { join, resolve } = process.getBuiltinModule('node:path')
 
 export const version: string = manifest.version
 
@@ -8,7 +8,7 @@ export const version: string = manifest.version
 export const root = join(import.meta.dirname, '..')
 
 export function homeFolder(): string {
-  return resolve(process.env.TUTTI_HOME || join(process.getBuiltinModule('node:os').homedir(), '.tutti'))
+  return resolve(process.env.TUTTI_HOME || join(homedir(), '.tutti'))
 }
 
 /** The server's bundle, for the commands that do its work in their own process. */

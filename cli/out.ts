@@ -1,9 +1,8 @@
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import type { RunResult } from '#core/run/result.ts'
 import { asJson } from './print.ts'
-
-const { existsSync, mkdirSync, statSync, writeFileSync } = process.getBuiltinModule('node:fs')
-const { dirname, resolve } = process.getBuiltinModule('node:path')
 
 function orRefuse(file: string, work: () => void): void {
   try {

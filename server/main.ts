@@ -1,3 +1,4 @@
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { type Endpoint, SERVER_FILE } from '#core/endpoint.ts'
 import { keepEndpointFile } from './api/endpoint-file.ts'
@@ -36,7 +37,7 @@ export async function startServer(
   const services = await openServices(options)
   const { home, env, clock, store, engine, queue, log } = services
 
-  const http = process.getBuiltinModule('node:http').createServer({ noDelay: true, keepAliveTimeout: 65_000 })
+  const http = createServer({ noDelay: true, keepAliveTimeout: 65_000 })
   const url = await listen(http, store, env.TUTTI_PORT).catch(async (error) => {
     await services.close()
     throw error

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writ
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { buildSync } from 'esbuild'
+import { build } from 'esbuild'
 import { nodeBundle } from '../../scripts/build/bundle.ts'
 import type { Seen } from './model.ts'
 import type { Agent, Measured, Plan } from './plan.ts'
@@ -34,13 +34,13 @@ export interface Sample extends Measured {
 }
 
 /** Compiles the runners, so that none pays for reading TypeScript, and installs the peers if they are wanted. */
-export function prepareRunners(withPeers: boolean): void {
+export async function prepareRunners(withPeers: boolean): Promise<void> {
   const outdir = join(peers, '.cache')
   rmSync(outdir, { recursive: true, force: true })
   const own = ['floor', 'tutti'].map((name) => join(import.meta.dirname, `${name}.ts`))
-  buildSync({ ...nodeBundle(), entryPoints: own.slice(1), outdir: join(root, '.cache/bench') })
+  await build({ ...nodeBundle(), entryPoints: own.slice(1), outdir: join(root, '.cache/bench') })
   const entryPoints = { floor: own[0] ?? '', langgraph: join(peers, 'langgraph.ts'), mastra: join(peers, 'mastra.ts') }
-  buildSync({ entryPoints, outdir, bundle: true, packages: 'external', format: 'esm', platform: 'node' })
+  await build({ entryPoints, outdir, bundle: true, packages: 'external', format: 'esm', platform: 'node' })
   if (!withPeers || existsSync(join(peers, 'node_modules'))) return
   console.error('Installing LangGraph and Mastra in bench/peers.')
   const env = { ...process.env, npm_config_nodedir: dirname(dirname(process.execPath)) }

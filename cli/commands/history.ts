@@ -1,9 +1,8 @@
+import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { connect } from '../connect.ts'
 import { example, wholeNumber } from '../options.ts'
 import { plain, printJson, printTable } from '../print.ts'
-
-const { resolve } = process.getBuiltinModule('node:path')
 
 interface Options {
   workflow?: string

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { isImportable } from '#core/workflow/paths.ts'
 import { connect } from '../connect.ts'
@@ -8,8 +9,6 @@ import { prepareOut } from '../out.ts'
 import { addSites, mentionSites } from '../sites.ts'
 import { startRun } from '../start.ts'
 import { seeThrough, type WaitOptions, withWaitOptions } from '../wait.ts'
-
-const { resolve } = process.getBuiltinModule('node:path')
 
 interface Options extends WaitOptions, KeepOptions {
   changed?: boolean

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { Refusal } from '#core/refusal.ts'
 import { listOf } from '#core/text.ts'
@@ -5,8 +6,6 @@ import { connect } from '../connect.ts'
 import { EXIT } from '../exit.ts'
 import { example } from '../options.ts'
 import { plain } from '../print.ts'
-
-const { resolve } = process.getBuiltinModule('node:path')
 
 async function undo(runId: string, files: string[], options: { overwrite?: boolean }): Promise<void> {
   const server = await connect()

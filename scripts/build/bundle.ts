@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { BuildOptions } from 'esbuild'
 import { root } from '../tools.ts'
 import type { Part } from './part.ts'
+import { englishZod, lazyBuiltins } from './plugins.ts'
 
 const dist = join(root, 'dist')
 
@@ -20,6 +21,10 @@ export function nodeBundle(): BuildOptions {
     external: Object.keys(dependencies),
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
+    plugins: [lazyBuiltins, englishZod],
+    // A process holds the text of all that it has loaded. Names stay, for the stack traces in the log.
+    minifyWhitespace: true,
+    lineLimit: 200,
     logLevel: 'warning',
   }
 }
@@ -43,7 +48,7 @@ async function jsonSchema(): Promise<string> {
 
 export const bundle: Part = {
   title: 'the server and the command line',
-  inputs: ['{cli,core,server}/**', 'package.json', 'package-lock.json', 'scripts/build/bundle.ts'],
+  inputs: ['{cli,core,server}/**', 'package.json', 'package-lock.json', 'scripts/build/{bundle,plugins}.ts'],
   output: 'dist',
   async build(): Promise<void> {
     for (const folder of [dist, join(root, '.cache/compile')]) rmSync(folder, { recursive: true, force: true })

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import type { Clock } from '../system/clock.ts'
 
 const IDLE_MS = 3000
@@ -28,7 +29,7 @@ export interface Lifetime {
 export function createLifetime(clock: Clock, startsInBackground: boolean): Lifetime {
   const asked = Promise.withResolvers<void>()
   const leaving = new AbortController()
-  process.getBuiltinModule('node:events').setMaxListeners(0, leaving.signal)
+  setMaxListeners(0, leaving.signal)
   const reasons: (() => boolean)[] = []
   const waiting: (() => void)[] = []
   let background = startsInBackground

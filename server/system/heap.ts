@@ -1,7 +1,16 @@
-/**
- * Under steady work V8 grows its young generation to well over 100 MB, and a server keeps that. Little of a run
- * outlives its step, so the size that it starts with is enough.
- */
+import { setFlagsFromString } from 'node:v8'
+
+/** V8 trades memory for speed as if the process were short-lived, and a server keeps all that it once took. */
+const FLAGS = [
+  // The young generation would grow to well over 100 MB, though little of a run outlives its step.
+  '--semi-space-growth-factor=1',
+  // The old one would grow fourfold between collections.
+  '--heap-growing-percent=30',
+  // Optimising the HTTP parser's and Prisma's WebAssembly takes 40 MB, for code that is a sliver of any request.
+  '--no-wasm-dynamic-tiering',
+  '--no-wasm-tier-up',
+]
+
 export function keepHeapSmall(): void {
-  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1')
+  for (const flag of FLAGS) setFlagsFromString(flag)
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { createServer } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { Server } from 'socket.io'
 import { Refusal } from '#core/refusal.ts'
@@ -59,7 +60,7 @@ function serve(parts: Parts, socket: Connection['socket']): void {
 export function openSockets(parts: Parts): Sockets {
   const { keys, changed, lifetime, clock } = parts
   // It is attached to a server that never listens: the real one checks each request, then passes it on.
-  const unlistening = process.getBuiltinModule('node:http').createServer()
+  const unlistening = createServer()
   const io = new Server<ClientEvents, ServerEvents>(unlistening, { serveClient: false })
 
   io.use(({ handshake }, next) => {
