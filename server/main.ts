@@ -35,7 +35,7 @@ export async function startServer(
   unlock: () => void,
 ): Promise<Server> {
   const services = await openServices(options)
-  const { home, env, clock, store, engine, queue, log } = services
+  const { home, env, clock, store, log, engine, queue, factory, outbox, operator, mcp, automation } = services
 
   const http = createServer({ noDelay: true, keepAliveTimeout: 65_000 })
   const url = await listen(http, store, env.TUTTI_PORT).catch(async (error) => {
@@ -51,16 +51,8 @@ export async function startServer(
   const phones = openPhones(services)
   const push = openPush(services, phones)
   keys.accept('phone', (key) => phones.holderOf(key) !== undefined)
-  lifetime.stayWhile(push.busy)
-  lifetime.whenOrdinary(services.operator.arm)
-  lifetime.whenOrdinary(services.factory.arm)
-  lifetime.stayWhile(services.factory.busy)
-  lifetime.stayWhile(() => engine.busy() || queue.busy())
-
-  lifetime.whenOrdinary(services.mcp.keepConnected)
-
-  lifetime.stayWhile(services.outbox.busy)
-  lifetime.whenOrdinary(() => void services.automation.arm())
+  for (const { busy } of [engine, queue, factory, outbox, push]) lifetime.stayWhile(busy)
+  for (const arm of [operator.arm, factory.arm, mcp.keepConnected, automation.arm]) lifetime.whenOrdinary(arm)
 
   const parts: Parts = { ...services, url, keys, lifetime, localApi, phones, push }
   openDoors(http, parts, devPages)
@@ -72,12 +64,7 @@ export async function startServer(
 
   async function shutDown(): Promise<void> {
     http.close()
-    services.operator.close()
-    await services.automation.close()
-    await services.factory.close()
-    await queue.close()
-    await services.chats.waking.close()
-    await engine.close(why)
+    await services.halt(why)
     await push.flush()
     await lifetime.drain()
     await services.close()

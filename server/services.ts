@@ -1,56 +1,44 @@
-import { type Base, openBase, type ServiceOptions } from './wiring/base.ts'
+import { openBase } from './wiring/base.ts'
 import { type Features, openFeatures } from './wiring/features.ts'
+import { sendNotices } from './wiring/notices.ts'
 import { connectParts } from './wiring/reactions.ts'
-import { openRunning, type Running } from './wiring/running.ts'
+import { openRunning } from './wiring/running.ts'
+import { openSystem, type ServiceOptions } from './wiring/system.ts'
 
 export type { ServiceOptions }
 
 /** Everything that the doors call. */
-export interface Services extends Base, Running, Features {
+export interface Services extends Features {
+  /** Stops all that starts runs, then puts the runs away. The rest can still be read. */
+  halt(why?: 'quit' | 'crash'): Promise<void>
   close(): Promise<void>
 }
 
-/** Builds all but the doors. The caller holds the home's lock. */
+/** Builds all but the doors, and starts what was queued. The caller holds the home's lock. */
 export async function openServices(options: ServiceOptions): Promise<Services> {
-  const base = openBase(options)
-  const running = await openRunning(base, () => features)
-  const features: Features = await openFeatures({ ...base, ...running })
-  const parts = { ...base, ...running, ...features }
+  const parts: Features = await openFeatures(await openRunning(openBase(openSystem(options)), () => parts))
+  sendNotices(parts)
   connectParts(parts)
-  const {
-    http,
-    processes,
-    store,
-    web,
-    watcher,
-    mcp,
-    engine,
-    queue,
-    outbox,
-    automation,
-    operator,
-    factory,
-    terminals,
-    history,
-    chats,
-  } = parts
+  parts.queue.drain()
+  void parts.chats.waking.pump()
+
+  async function halt(why?: 'quit' | 'crash'): Promise<void> {
+    for (const starts of [parts.operator, parts.automation, parts.factory, parts.queue, parts.chats.waking])
+      await starts.close()
+    await parts.engine.close(why)
+  }
+
   return {
     ...parts,
+    halt,
     async close() {
-      operator.close()
-      await history.close()
-      watcher.close()
-      terminals.closeAll()
-      await automation.close()
-      await factory.close()
-      await queue.close()
-      await chats.waking.close()
-      await engine.close()
-      parts.documents.close()
-      await outbox.close()
-      await mcp.close()
-      await Promise.all([processes.close(), http.close(), web.close()])
-      await store.close()
+      await parts.history.close()
+      parts.watcher.close()
+      parts.terminals.closeAll()
+      await halt()
+      for (const part of [parts.documents, parts.outbox, parts.mcp]) await part.close()
+      await Promise.all([parts.processes.close(), parts.http.close(), parts.web.close()])
+      await parts.store.close()
     },
   }
 }

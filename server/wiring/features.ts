@@ -1,4 +1,3 @@
-import { homedir } from 'node:os'
 import { type Builder, createBuilder } from '../features/builder/builder.ts'
 import { type Chats, openChats } from '../features/chat/chats.ts'
 import { type AnalyticsReader, openAnalytics } from '../features/cost/analytics.ts'
@@ -28,11 +27,10 @@ import { type Conversations, openConversations } from '../workflows/conversation
 import { createErrands, type Errands } from '../workflows/errands.ts'
 import { type HookSecrets, openHookSecrets } from '../workflows/hooks.ts'
 import type { WorkflowRef } from '../workflows/load.ts'
-import type { Base } from './base.ts'
 import type { Running } from './running.ts'
 
 /** What is built on the engine. */
-export interface Features {
+export interface Features extends Running {
   hookSecrets: HookSecrets
   outbox: Outbox
   automation: Automation
@@ -60,124 +58,57 @@ export interface Features {
   exportPackage(ref: WorkflowRef): Promise<Exported>
 }
 
-export async function openFeatures(parts: Base & Running): Promise<Features> {
-  const {
-    home,
-    root,
-    env,
-    clock,
-    today,
-    changed,
-    redactor,
-    log,
-    cipher,
-    http,
-    processes,
-    store,
-    blobs,
-    journals,
-    runs,
-    vault,
-    web,
-    search,
-    providers,
-    environments,
-    loader,
-    saver,
-    mcp,
-    trust,
-    savedServers,
-    skills,
-    memory,
-    worktrees,
-    remembering,
-    tools,
-    engine,
-    skillFiles,
-    starter,
-    queue,
-  } = parts
-  const { redact } = parts.redactor
-  const hookSecrets = openHookSecrets(store, cipher, redactor)
-  const outbox = openOutbox({ home, clock, log, store, cipher, http, vault, trust, journals, hookSecrets })
-  const automation = await openAutomation({
-    ...{ home, clock, log, store, blobs, journals, engine, loader, saver, trust, starter, queue },
-    onChange: () => changed.emit('triggers'),
-  })
-  const errands = createErrands(home, engine, providers, today)
-  const history = openHistory({ home, clock, log, store, blobs, journals, runs, environments })
-  const conversations = openConversations({ store, runs, engine, errands, log, removeRun: history.remove })
-  const factory = openFactory({ home, store, runs, engine, starter, worktrees, loader, clock, log })
-  const forOperator = { store, clock, log, journals, runs, providers, engine, loader, saver, trust, starter, queue }
-  const operator = await openOperator({ ...forOperator, errands, factory })
+export async function openFeatures(parts: Running): Promise<Features> {
+  const { home, root, clock, changed, redact, store, providers, engine, loader, vault, skills, memory } = parts
+  const hookSecrets = openHookSecrets(store, parts.cipher, parts.redactor)
+  const outbox = openOutbox({ ...parts, hookSecrets })
+  const automation = await openAutomation({ ...parts, onChange: () => changed.emit('triggers') })
+  const errands = createErrands(home, engine, providers, parts.today)
+  const history = openHistory(parts)
+  const conversations = openConversations({ ...parts, errands, removeRun: history.remove })
+  const factory = openFactory(parts)
+  const operator = await openOperator({ ...parts, errands, factory })
   const pages = openPages(store, engine, home)
-  const builder: Builder = createBuilder({
-    home,
-    store,
-    engine,
-    errands,
-    conversations,
-    loader,
-    saver,
-    starter,
-    trust,
-    skills,
-    contexts: () => memory.contexts.list().filter(({ archived }) => !archived),
-    names: () => ({
-      Models: providers.list().flatMap(({ name, model }) => (model ? `${name}/${model}` : [])),
-      "Agents' tools": [...tools, webSearchTool(search)].map(({ name }) => name),
-      'MCP servers': [...savedServers.all().keys()],
-      Secrets: vault.list().map(({ name }) => name),
-    }),
-    readPage: (folder, path) => readPage({ folder }, path, home).html,
-    acceptPage: (folder, path) => pages.accept(readPage({ folder }, path, home)),
-  })
-  const terminals = createTerminals(root, env, () => changed.emit('terminal'))
-  const chats = openChats({ ...parts, conversations, errands, latestRun: history.latest })
-  const runFiles = openRunFiles(parts)
-  const versions = openVersions({ store, blobs, journals, loader, saver, clock, log })
   const drafts = openDrafts(store, home)
-  const launcher = createLauncher({ drafts, starter, queue, engine, today })
-
   const recent = openRecent(store, loader, clock, () => changed.emit('recent'))
   const knownFiles = (): string[] => [...recent.list(), ...history.workflows()].map(({ file }) => file)
-  const forUpkeep = { store, journals, web, clock, log, redact, providers, errands, engine, loader, saver, trust }
-  const memoryUpkeep = wireUpkeep(memory, { ...forUpkeep, documents: parts.documents, knownFiles })
 
   return {
-    hookSecrets,
-    outbox,
-    automation,
-    errands,
-    conversations,
-    operator,
-    pages,
-    builder,
-    factory,
-    terminals,
-    history,
-    chats,
-    runFiles,
-    versions,
-    drafts,
-    launcher,
-    recent,
-    memoryUpkeep,
-    sites: createSites({ engine, runs, loader, saver, starter, trust }),
+    ...parts,
+    ...{ hookSecrets, outbox, automation, errands, history, conversations, factory, operator, pages, drafts, recent },
+    builder: createBuilder({
+      ...parts,
+      errands,
+      conversations,
+      contexts: () => memory.contexts.list().filter(({ archived }) => !archived),
+      names: () => ({
+        Models: providers.list().flatMap(({ name, model }) => (model ? `${name}/${model}` : [])),
+        "Agents' tools": [...parts.tools, webSearchTool(parts.search)].map(({ name }) => name),
+        'MCP servers': [...parts.savedServers.all().keys()],
+        Secrets: vault.list().map(({ name }) => name),
+      }),
+      readPage: (folder, path) => readPage({ folder }, path, home).html,
+      acceptPage: (folder, path) => pages.accept(readPage({ folder }, path, home)),
+    }),
+    terminals: createTerminals(root, parts.env, () => changed.emit('terminal')),
+    chats: openChats({ ...parts, conversations, errands, latestRun: history.latest }),
+    runFiles: openRunFiles(parts),
+    versions: openVersions(parts),
+    launcher: createLauncher({ ...parts, drafts }),
+    memoryUpkeep: wireUpkeep(memory, { ...parts, errands, knownFiles }),
+    sites: createSites(parts),
     analytics: openAnalytics(store, clock),
     help: openHelp(store, conversations, errands),
-    undo: createUndo(engine, blobs),
-    signIns: createSignIns(mcp, http, clock, redact),
+    undo: createUndo(engine, parts.blobs),
+    signIns: createSignIns(parts.mcp, parts.http, clock, redact),
     async recordings() {
       const { openRecordings } = await import('../features/replay/recordings.ts')
       const { tools = () => [] } = skillsExtension(skills)
-      const live = { root, starter, models: providers, processes, vault, redact, tools, sections: remembering.sections }
-      return openRecordings({ ...live, home, userHome: env.HOME ?? homedir(), store, journals, blobs })
+      return openRecordings({ ...parts, models: providers, tools, sections: parts.remembering.sections })
     },
     exportPackage: (ref) =>
       exportPackage(ref, {
-        loader,
-        skillFiles,
+        ...parts,
         pageFile: (team, page) => (isFixedPage(team, page) ? readPage(team, page, home).file : undefined),
         holdsSecret: (text) => vault.guarded().then(() => redact(text) !== text),
       }),
