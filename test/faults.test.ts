@@ -66,6 +66,26 @@ describe.runIf(isLinux)('a full disk', () => {
     expect(await box.api.runs.list.query()).toMatchObject([{ id: runId, status: 'completed' }])
   })
 
+  test('lets the model calls under way finish, and keeps their replies', async () => {
+    const held = { a: Promise.withResolvers<string>(), b: Promise.withResolvers<string>() }
+    const steps = [{ id: 'a' }, { id: 'b' }, { id: 'ask', type: 'human' }]
+    const team = server.team({ steps }, (asked) => held[stepOf(asked)].promise)
+    const runId = await team.start()
+    const { id: promptId } = await box.waitForPrompt(runId)
+    await until(() => server.model.requests.length === 2)
+    setRoom(0)
+    await expect(box.api.runs.pause.mutate({ runId })).rejects.toThrow(FULL)
+    setRoom('unlimited')
+    await expect(box.api.prompts.answer.mutate({ promptId, answer: 'continue' })).rejects.toThrow(FULL)
+    held.a.resolve('One.')
+    held.b.resolve('Two.')
+    await box.waitForStatus(runId, 'interrupted')
+    await box.api.prompts.answer.mutate({ promptId, answer: 'continue' })
+    await box.api.runs.resume.mutate({ runId })
+    expect((await box.waitForStatus(runId, 'completed')).result).toMatch(/^One.\s+Two./)
+    expect(server.model.requests).toHaveLength(2)
+  })
+
   test("keeps a command's result that came meanwhile, and stores it by itself", async () => {
     const run = 'echo ran >> count; until [ -e go ]; do sleep 0.05; done; echo sent'
     const runId = await box.run(server.team({ steps: [{ id: 'send', type: 'command', run }] }, () => '').ref.file)

@@ -1,3 +1,4 @@
+import { wordsOf } from '../workflow/command-words.ts'
 import { insideFolder } from '../workflow/paths.ts'
 
 /** Programs that take their orders from a file that the command does not spell out. */
@@ -16,8 +17,7 @@ const DATA = /\.(md|txt|csv|tsv|json|jsonl|xml|html|log|pdf|docx|xlsx|pptx|png|j
 export function scriptsNamedBy(commands: readonly string[]): Set<string> {
   const scripts = new Set<string>()
   for (const command of commands) {
-    const matches = command.toLowerCase().matchAll(/"([^"]*)"|'([^']*)'|([^\s"';&|<>()=`]+)/g)
-    const words = Array.from(matches, (match) => match[1] ?? match[2] ?? match[3] ?? '')
+    const words = wordsOf(command.toLowerCase())
     for (const [index, word] of words.entries()) {
       for (const file of IMPLIED.get(word) ?? []) scripts.add(file)
       const path = insideFolder(word)

@@ -4,6 +4,7 @@ import type { Look } from '../run/events.ts'
 import { textOf } from '../run/message.ts'
 import { absoluteIn } from '../run/setup.ts'
 import type { RunState, TaskState } from '../run/state.ts'
+import { wordsOf } from '../workflow/command-words.ts'
 import { insideFolder } from '../workflow/paths.ts'
 import { checksOf, skillsOf, usesModel } from '../workflow/step.ts'
 import type { FileChoice } from './keeping.ts'
@@ -43,10 +44,8 @@ type Seen = Look & { time?: number; text?: string }
 
 /** The words of a command that could be files which it reads. */
 function namedBy(command: string): Seen[] {
-  const words = command.replace(/>\s*("[^"]*"|'[^']*'|\S+)/g, '').matchAll(/"([^"]*)"|'([^']*)'|([^\s"';&|<>()=`]+)/g)
-  return Array.from(words, (word) => insideFolder(word[1] ?? word[2] ?? word[3] ?? '')).flatMap((path) =>
-    path && path.length < 256 ? [{ how: 'named' as const, path }] : [],
-  )
+  const paths = wordsOf(command.replace(/>\s*("[^"]*"|'[^']*'|\S+)/g, '')).map(insideFolder)
+  return paths.flatMap((path) => (path && path.length < 256 ? [{ how: 'named' as const, path }] : []))
 }
 
 /** What a task looked at by itself, apart from the files that it was handed. */

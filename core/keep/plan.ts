@@ -1,8 +1,9 @@
 import { Refusal } from '../refusal.ts'
+import { outerPathOf } from '../run/address.ts'
 import type { FileChange } from '../run/events.ts'
 import { absoluteIn, type RunSetup, stepsOf } from '../run/setup.ts'
 import type { RunState, TaskState } from '../run/state.ts'
-import { suggest } from '../workflow/fault.ts'
+import { noSuchStep } from '../workflow/fault.ts'
 import { nameOf } from '../workflow/step.ts'
 import type { Side } from './differences.ts'
 import { commandTimesOf, type Disk, looksOf, writtenBy } from './files.ts'
@@ -87,13 +88,8 @@ async function expectedBy({ disk, moved }: Walk, kept: Kept, { files }: Settled)
 export async function planKeeping(parent: RunState, wish: Wish, disk: Disk): Promise<Plan> {
   const { from } = wish
   const all = stepsOf(wish.team)
-  if (from !== undefined && !all.some(({ path }) => path === from)) {
-    const hint = suggest(
-      from,
-      all.map(({ path }) => path),
-    )
-    throw new Refusal(`There is no step "${from}".${hint}`, 'not-found')
-  }
+  const paths = all.map(({ path }) => path)
+  if (from !== undefined && !paths.includes(from)) throw new Refusal(noSuchStep(from, paths), 'not-found')
   // A worktree is named after its first run, and later ones go on in it.
   const worktree = parent.setup.worktree?.path ?? ''
   const moved = (path: string): string => {
@@ -122,7 +118,7 @@ export async function planKeeping(parent: RunState, wish: Wish, disk: Disk): Pro
 
   const actions = new Map<string, StepPlan['action']>()
   const steps = all.map(({ path, step }): StepPlan => {
-    const around = actions.get(path.slice(0, Math.max(0, path.lastIndexOf('/'))))
+    const around = actions.get(outerPathOf(path))
     const plan = walk.steps.get(path) ?? (around === 'run' ? { action: 'run', follows: true } : { action: 'skip' })
     actions.set(path, plan.action)
     return { path, name: nameOf(step), ...plan }

@@ -1,8 +1,9 @@
 import { Refusal } from '../refusal.ts'
 import type { Team } from '../run/setup.ts'
+import { noSuchStep } from '../workflow/fault.ts'
 import { buildGraph } from '../workflow/graph.ts'
 import type { Step } from '../workflow/schema.ts'
-import { nameOf, usesModel } from '../workflow/step.ts'
+import { nameOf, usesModel, withoutLoops } from '../workflow/step.ts'
 
 /** The team up to one step, which gets another model. Nothing after it is left, so a trial sends nothing anywhere. */
 export function trialTeam(team: Team, path: string, model: string): Team {
@@ -10,11 +11,10 @@ export function trialTeam(team: Team, path: string, model: string): Team {
   const { graph } = buildGraph(team.workflow.steps)
   const last = graph.byId.get(id)
   const inner = rest.length > 0 ? team.nested[id] : undefined
-  if (!last || (rest.length > 0 && !inner)) throw new Refusal(`There is no step "${path}".`, 'not-found')
+  if (!last || (rest.length > 0 && !inner)) throw new Refusal(noSuchStep(path, graph.byId.keys()), 'not-found')
   const { step } = last
   if (!inner && !usesModel(step)) throw new Refusal(`"${nameOf(step)}" uses no model.`)
-  const choices = step.type === 'decision' && step.choices.map(({ backTo, max, ...choice }) => choice)
-  const tried = (inner ? { ...step, outputs: [] } : { ...step, model, ...(choices && { choices }) }) as Step
+  const tried = (inner ? { ...step, outputs: [] } : { ...withoutLoops(step), model }) as Step
   const steps = graph.nodes.flatMap((node) => (node === last ? [tried] : graph.precedes(node, last) ? [node.step] : []))
   const nested = Object.fromEntries(Object.entries(team.nested).filter(([each]) => steps.some(({ id }) => id === each)))
   if (inner) nested[id] = trialTeam(inner, rest.join('/'), model)

@@ -26,6 +26,11 @@ export function stepPathOf(at: Address): string {
   return at.replace(/[@#~]\d+/g, '')
 }
 
+/** The path of the `workflow` step around a step. Empty for a step of the run's own workflow. */
+export function outerPathOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')))
+}
+
 /** The item's place in its `forEach`, if the address is that of an item. */
 export function itemIndexOf(at: Address): number | undefined {
   const match = /#(\d+)(~\d+)?$/.exec(at)

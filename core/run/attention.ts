@@ -1,6 +1,6 @@
 import { must } from '../collections.ts'
 import { asText, clip } from '../text.ts'
-import { type Address, stepPathOf } from './address.ts'
+import { type Address, outerPathOf, stepPathOf } from './address.ts'
 import type { CheckResult } from './events.ts'
 import type { LooseEnd, RunState, TaskState } from './state.ts'
 
@@ -26,7 +26,7 @@ function add(run: RunState, looseEnd: LooseEnd): void {
 
 /** A `workflow` step needs attention when a step inside it does. */
 function tally(run: RunState, stepPath: string, change: number): void {
-  for (let path = stepPath; path; path = path.slice(0, Math.max(0, path.lastIndexOf('/')))) {
+  for (let path = stepPath; path; path = outerPathOf(path)) {
     const step = must(run.steps.get(path), `step ${path}`)
     step.looseEnds += change
     step.seq = run.seq

@@ -1,7 +1,7 @@
 import { isQuarantined } from '../access/quarantine.ts'
 import { entry, must } from '../collections.ts'
 import { nameOf } from '../workflow/step.ts'
-import { type Address, inSiblingItems, itemIndexOf, stepPathOf } from './address.ts'
+import { type Address, inSiblingItems, itemIndexOf, outerPathOf, stepPathOf } from './address.ts'
 import { noteAttention, reopenCloseOut, settleLooseEnds } from './attention.ts'
 import { noteChecked } from './checked.ts'
 import type { CallAddress, Charge, EventOf, FileChange, RunEvent } from './events.ts'
@@ -311,7 +311,7 @@ function charge(run: RunState, task: TaskState, { tokens, costUsd, listUsd = 0, 
     around.insideUsd = (around.insideUsd ?? 0) + costUsd + listUsd
   }
   // A `workflow` step costs what the steps inside it cost.
-  for (let { path } = task.step; path; path = path.slice(0, Math.max(0, path.lastIndexOf('/')))) {
+  for (let { path } = task.step; path; path = outerPathOf(path)) {
     const step = must(run.steps.get(path), `step ${path}`)
     step.costUsd += costUsd
     step.listUsd += listUsd

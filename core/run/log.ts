@@ -98,9 +98,8 @@ function describe(run: RunState, event: RunEvent): LogLine {
       return { text: `Noted what git had not committed in ${event.folder}` }
     case 'attention':
       return { text: withDetail('Needs attention', event.text), level: 'warning' }
-    default:
-      // A kind of event with no sentence of its own is still a line.
-      return { text: (event as RunEvent).type }
+    case 'agent.session':
+      return { text: `Opened the coding agent's session ${event.id}` }
   }
 }
 

@@ -1,7 +1,7 @@
 import { entry, must } from '../collections.ts'
 import { nestedInputs, type Team } from '../run/setup.ts'
 import { buildGraph, type Graph, nodeOf } from './graph.ts'
-import { insideFolder } from './paths.ts'
+import { fileKey, insideFolder } from './paths.ts'
 import { mapPlaceholders, placeholdersIn } from './placeholders.ts'
 import { areAlternatives } from './rules.ts'
 import type { Step } from './schema.ts'
@@ -17,6 +17,12 @@ interface Use {
   key: string
 }
 
+interface Occasion {
+  inputs: Record<string, string>
+  date: string
+  platform: string
+}
+
 export interface Clash {
   stepId: string
   message: string
@@ -24,7 +30,7 @@ export interface Clash {
 
 const idOf = (trail: Trail): string => trail.map(({ step }) => step.id).join('/')
 
-function usesOf(root: Team, rootInputs: Record<string, string>, date: string): Record<'reads' | 'writes', Use[]> {
+function usesOf(root: Team, { inputs: rootInputs, date, platform }: Occasion): Record<'reads' | 'writes', Use[]> {
   const uses = { reads: [] as Use[], writes: [] as Use[] }
 
   function visit(team: Team, inputs: Record<string, string>, around: Trail): void {
@@ -36,7 +42,7 @@ function usesOf(root: Team, rootInputs: Record<string, string>, date: string): R
       const use = (written: string): Use => {
         const path = filled(written)
         const parts = `${team.folder}/${insideFolder(path) ?? path}`.split(/[/\\]+/)
-        return { trail, path, key: parts.join('/') }
+        return { trail, path, key: fileKey(parts.join('/'), platform) }
       }
       uses.reads.push(...step.reads.map(use))
       uses.writes.push(...step.outputs.map(({ path }) => use(path)))
@@ -52,10 +58,10 @@ function usesOf(root: Team, rootInputs: Record<string, string>, date: string): R
 
 /**
  * Steps that could use one file at the same time, where no single file shows it: the paths meet only once the inputs
- * are filled in, or the steps are in different workflows of the run.
+ * are filled in or case is ignored, or the steps are in different workflows of the run.
  */
-export function clashesIn(root: Team, inputs: Record<string, string>, date: string): Clash[] {
-  const { reads, writes } = usesOf(root, inputs, date)
+export function clashesIn(root: Team, occasion: Occasion): Clash[] {
+  const { reads, writes } = usesOf(root, occasion)
   const writers = Map.groupBy(writes, ({ key }) => key)
   const graphs = new Map<Team, Graph>()
 

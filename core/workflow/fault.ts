@@ -15,6 +15,10 @@ export function describeFaults(file: string, faults: readonly Fault[]): string {
   return shown.join('\n')
 }
 
+export function noSuchStep(id: string, known: Iterable<string>): string {
+  return `There is no step "${id}".${suggest(id, [...known])}`
+}
+
 /** A sentence, with its leading space, that offers the known word nearest to a wrong one. */
 export function suggest(word: string, known: readonly string[]): string {
   if (known.length === 0) return ''

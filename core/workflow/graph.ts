@@ -1,5 +1,5 @@
 import { entry, must } from '../collections.ts'
-import { type Fault, suggest } from './fault.ts'
+import { type Fault, noSuchStep, suggest } from './fault.ts'
 import { reachability, sortNodes } from './order.ts'
 import { insideFolder } from './paths.ts'
 import { patternOf, placeholdersIn } from './placeholders.ts'
@@ -90,16 +90,12 @@ function nameSteps({ nodes, byId }: Graph, faults: Fault[]): void {
   }
 }
 
-function noSuchStep({ byId }: Graph, id: string): string {
-  return `There is no step "${id}".${suggest(id, [...byId.keys()])}`
-}
-
 function linkAfter(graph: Graph, faults: Fault[]): void {
   for (const node of graph.nodes) {
     for (const [position, after] of node.step.after.entries()) {
       const { from: id, choice } = parseAfter(after)
       const from = graph.byId.get(id)
-      const message = from ? choiceFault(from.step, choice) : noSuchStep(graph, id)
+      const message = from ? choiceFault(from.step, choice) : noSuchStep(id, graph.byId.keys())
       if (message) faults.push({ path: ['steps', node.index, 'after', position], message })
       else if (from) link(node, { from, choice, via: 'after' })
     }
@@ -107,7 +103,7 @@ function linkAfter(graph: Graph, faults: Fault[]): void {
     if (source === undefined || node.inputs.some((input) => input.from.step.id === source)) continue
     const from = graph.byId.get(source)
     if (from) link(node, { from, via: 'forEach' })
-    else faults.push({ path: ['steps', node.index, 'forEach', 'from'], message: noSuchStep(graph, source) })
+    else faults.push({ path: ['steps', node.index, 'forEach', 'from'], message: noSuchStep(source, graph.byId.keys()) })
   }
 }
 
@@ -160,7 +156,7 @@ function linkLoops(graph: Graph, faults: Fault[]): boolean {
       const start = graph.byId.get(backTo)
       if (!start || !graph.precedes(start, chooser)) {
         const late = `backTo must name a step that comes before "${chooser.step.id}", and "${backTo}" does not.`
-        faults.push({ path, message: start ? late : noSuchStep(graph, backTo) })
+        faults.push({ path, message: start ? late : noSuchStep(backTo, graph.byId.keys()) })
         continue
       }
       const body = new Set([start, chooser])

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { clashesIn } from './clashes.ts'
 import { buildGraph } from './graph.ts'
 import { parseWorkflowFile } from './parse.ts'
 import { fill } from './placeholders.ts'
@@ -124,6 +125,13 @@ test('accepts a result schema that refers to its own parts', () => {
   expect(faults(steps(`{ id: a, result: ${tree}, $defs: { name: { $anchor: n }, same: { $ref: "#n" } } } }`))).toEqual(
     [],
   )
+})
+
+test('outputs that differ only in case clash where the file system ignores it', () => {
+  const text = steps('{ id: a, outputs: [Report.md] }', '{ id: b, outputs: [report.md] }')
+  const team = { file: 'f', folder: '/work', workflow: parseWorkflowFile(text, 'f').workflows[0].workflow, nested: {} }
+  const clashes = (platform) => clashesIn(team, { inputs: {}, date: '', platform }).length
+  expect(['linux', 'darwin', 'win32'].map(clashes)).toEqual([0, 1, 1])
 })
 
 test('refuses an alias bomb, and accepts one anchor used by many steps', () => {

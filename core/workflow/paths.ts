@@ -10,6 +10,12 @@ export function insideFolder(path: string): string | undefined {
   return parts.join('/')
 }
 
+/** The same for two paths that name one file on that platform. macOS and Windows ignore case, and macOS also how accents are spelled. */
+export function fileKey(path: string, platform: string): string {
+  if (platform === 'darwin') return path.normalize().toLowerCase()
+  return platform === 'win32' ? path.toLowerCase() : path
+}
+
 /** Such as `\\server\share`. On Windows, merely looking there sends the user's login to that server. */
 export function isOnShare(path: string): boolean {
   return /^[\\/]{2}/.test(path)

@@ -20,6 +20,11 @@ export function choicesOf(step: Step): Choice[] {
   return 'choices' in step ? (step.choices ?? []) : []
 }
 
+/** For a run that holds only a part of the workflow. */
+export function withoutLoops<S extends Step>(step: S): S {
+  return 'choices' in step ? { ...step, choices: step.choices?.map(({ backTo, max, ...choice }) => choice) } : step
+}
+
 /** How often a `backTo` choice may be taken. A person can be trusted to stop. */
 export function maxOf(step: Step, choice: Choice): number {
   return choice.max ?? (step.type === 'human' ? Number.POSITIVE_INFINITY : DEFAULT_LOOP_MAX)

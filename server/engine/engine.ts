@@ -77,7 +77,7 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
   const events: Engine['events'] = createChannel()
   const text: Engine['text'] = createChannel()
   const shared: Shared = { ...parts, writes: new Map(), definitions: new WeakMap(), onText: text.emit }
-  const live = new Map<string, { run: LiveRun; ended: Promise<void> }>()
+  const live = new Map<string, { run: LiveRun; journal: Journal; ended: Promise<void> }>()
   /** The workflow of every run that is running or waiting, live or not. */
   const places = new Map<string, string>()
   const placeOf = (file: string, workflowId: string, kind?: string): string =>
@@ -113,7 +113,8 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
   }
 
   function commit(run: RunState, body: Parameters<Journal['append']>[0]): Promise<void> {
-    const journal = stranded.open(run)
+    // A live run's own, even if it has failed: a second would store events that the run knows nothing of.
+    const journal = live.get(run.id)?.journal ?? stranded.open(run)
     journal.append(body)
     return journal.committed({ sync: true })
   }
@@ -132,7 +133,7 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
         stranded.add(run.state, cause)
       })
     })
-    live.set(id, { run, ended })
+    live.set(id, { run, journal, ended })
     places.set(id, placeOf(setup.team.file, setup.team.workflow.id, setup.kind))
     return run
   }

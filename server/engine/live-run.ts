@@ -33,10 +33,14 @@ export interface Shared extends EngineParts {
 export interface LiveRun extends Work, Pick<Journal, 'append' | 'keep' | 'alongside' | 'committed'> {
   parts: Shared
   state: RunState
+  /** For work that steps share. `signal` also aborts when a nested workflow's time is up. */
+  wholeSignal: AbortSignal
   /** The text so far of each turn under way, for a watcher who joins late. */
   streaming: Map<Address, TextDelta>
   /** The id of each briefing, by its system text and tools. */
   briefings: Map<string, number>
+  /** The hashes of the files that steps were handed, by path and stamp. */
+  hashes: Map<string, Promise<string>>
   /** The files that were put into prompts, as they were read. */
   documents: Map<string, Promise<Document>>
   /** The files that its trusted commands name, worked out at the first write. */
@@ -48,6 +52,8 @@ export interface LiveRun extends Work, Pick<Journal, 'append' | 'keep' | 'alongs
   /** Why the run was cut short, once it has been. */
   ending?: Ending
   abort(ending: Ending): void
+  /** One model call more, or one fewer, is under way. */
+  countCall(change: 1 | -1): void
   woken(key: string): Promise<void>
   wake(key: string): void
   /** The time at work of nested workflows with a limit, where the journal's is out of date. */
@@ -56,13 +62,18 @@ export interface LiveRun extends Work, Pick<Journal, 'append' | 'keep' | 'alongs
   detach(): void
 }
 
+/** How long a run whose journal has failed waits for the replies that are being paid for. */
+const LAST_REPLIES_MS = 60_000
+
 export function createLiveRun(parts: Shared, journal: Journal): LiveRun {
   const { state } = journal
   const controller = new AbortController()
   const { signal } = controller
   const sleepers = new Map<string, PromiseWithResolvers<void>>()
   let atWork = 0
+  let calls = 0
   let detached = false
+  let interrupt: (() => void) | undefined
   let cancelTimer: (() => void) | undefined
 
   /** The limit counts time at work, so the timer stops while the run is parked. */
@@ -98,17 +109,23 @@ export function createLiveRun(parts: Shared, journal: Journal): LiveRun {
   }
   journal.onBroken = (cause) => {
     parts.log(`The journal of ${state.id} could not be written`, cause)
-    run.abort({ status: 'interrupted', error: messageOf(cause) })
+    // Nothing new can start meanwhile, since every call and write waits for a commit.
+    interrupt = () => run.abort({ status: 'interrupted', error: messageOf(cause) })
+    cancelTimer?.()
+    if (calls === 0 || detached) interrupt()
+    else cancelTimer = parts.clock.after(LAST_REPLIES_MS, interrupt)
   }
 
   const run: LiveRun = {
     ...work,
     parts,
     state,
+    wholeSignal: signal,
     woken,
     unparkedMs: new Map(),
     streaming: new Map(),
     briefings: new Map(),
+    hashes: new Map(),
     documents: new Map(),
     append: (body) => void (detached || journal.append(body)),
     keep: (bytes) => (detached ? '' : journal.keepFile(bytes)),
@@ -117,6 +134,10 @@ export function createLiveRun(parts: Shared, journal: Journal): LiveRun {
     abort(ending) {
       run.ending ??= ending
       controller.abort()
+    },
+    countCall(change) {
+      calls += change
+      if (calls === 0) interrupt?.()
     },
     wake(key) {
       sleepers.get(key)?.resolve()

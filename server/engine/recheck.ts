@@ -5,11 +5,8 @@ import { DEFAULT_CHECK_SECONDS } from '#core/workflow/schema.ts'
 import { usesModel } from '#core/workflow/step.ts'
 import { comesBefore } from './failed-checks.ts'
 import type { LiveRun } from './live-run.ts'
-import { declaredOutputsOf, hashOrNull } from './step-files.ts'
+import { declaredOutputsOf, hashOrNull, SLACK_MS } from './step-files.ts'
 import { isBatch, type Task } from './task.ts'
-
-/** Some file systems keep times only to the second or two. */
-const SLACK_MS = 2000
 
 export interface DueCheck {
   path: string

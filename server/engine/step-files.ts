@@ -2,16 +2,21 @@ import { createHash } from 'node:crypto'
 import { type BigIntStats, createReadStream, existsSync, readFileSync, statSync } from 'node:fs'
 import { relative, resolve, sep } from 'node:path'
 import { pipeline } from 'node:stream/promises'
+import { entry } from '#core/collections.ts'
 import type { OutputFile } from '#core/run/events.ts'
 import { fill } from '#core/workflow/placeholders.ts'
 import { hashOf } from '../system/hash.ts'
 import { swept } from '../system/sweep.ts'
 import { locate } from '../tools/paths.ts'
 import { StepFailure } from './failure.ts'
+import type { LiveRun } from './live-run.ts'
 import type { InputFile, Job, Task } from './task.ts'
 
 /** A larger file is hashed, but its bytes are not kept with the run. */
 export const MAX_KEPT_BYTES = 32 * 2 ** 20
+
+/** Some file systems keep times only to the second or two. */
+export const SLACK_MS = 2000
 
 function fileStats(absolute: string): BigIntStats | undefined {
   const stats = statSync(absolute, { bigint: true, throwIfNoEntry: false })
@@ -27,6 +32,14 @@ export async function hashFile(absolute: string, hash: (bytes: Buffer) => string
   const digest = createHash('sha256')
   await pipeline(swept(createReadStream(absolute)), digest)
   return digest.digest('hex')
+}
+
+/** Every item of a `forEach` may be handed the same large file, which a run reads once while it stays as it is. */
+export function hashHanded({ hashes, parts }: LiveRun, absolute: string): Promise<string> {
+  const stats = statSync(absolute, { bigint: true })
+  // A file that has only just been written could change again under the same stamp.
+  if (stats.ctimeMs > parts.clock.now() - SLACK_MS) return hashFile(absolute)
+  return entry(hashes, `${stampOf(stats)} ${absolute}`, () => hashFile(absolute))
 }
 
 /** Null where there is no file. */

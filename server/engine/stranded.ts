@@ -10,7 +10,7 @@ import type { Clock } from '../system/clock.ts'
 const RETRY_MS = 2000
 
 /**
- * Runs whose journal failed, as on a full disk. What was stored stands. Such a run shows as interrupted at once, and
+ * Runs whose journal failed, as on a full disk. What was stored stands. Such a run shows as interrupted, and
  * that end is stored as soon as it can be, after the replies and results that the journal did not take.
  */
 export interface Stranded extends Pick<Journals, 'state'> {

@@ -37,7 +37,7 @@ export function checkSteps(team: Team): Problem[] {
 
 export function checkClashes(today: () => string): Preflight {
   return (team, inputs, _env, date = today()) =>
-    clashesIn(team, inputs, date).map((clash) => ({ code: 'invalid', ...clash }))
+    clashesIn(team, { inputs, date, platform: process.platform }).map((clash) => ({ code: 'invalid', ...clash }))
 }
 
 export function checkInputs(team: Team, inputs: Record<string, string>): Problem[] {

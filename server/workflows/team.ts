@@ -6,10 +6,10 @@ import { AUTO_MODEL } from '#core/providers.ts'
 import { Refusal } from '#core/refusal.ts'
 import type { Team } from '#core/run/setup.ts'
 import { count } from '#core/text.ts'
-import { suggest } from '#core/workflow/fault.ts'
+import { noSuchStep } from '#core/workflow/fault.ts'
 import { isOnShare } from '#core/workflow/paths.ts'
 import { MAX_STEPS, type Step, type Workflow } from '#core/workflow/schema.ts'
-import { usesModel } from '#core/workflow/step.ts'
+import { usesModel, withoutLoops } from '#core/workflow/step.ts'
 import type { Loader, WorkflowRef } from './load.ts'
 
 export function folderOf(file: string, { folder }: Pick<Workflow, 'folder'>): string {
@@ -83,19 +83,11 @@ export function loadTeam(
 
 /** The team cut down to one step, which then comes after nothing and loops back to nothing. */
 export function onlyStep(team: Team, stepId: string): Team {
-  const { steps } = team.workflow
-  const step = steps.find(({ id }) => id === stepId)
-  if (!step)
-    throw new Refusal(
-      `There is no step "${stepId}".${suggest(
-        stepId,
-        steps.map(({ id }) => id),
-      )}`,
-      'not-found',
-    )
+  const steps = new Map(team.workflow.steps.map((each) => [each.id, each]))
+  const step = steps.get(stepId)
+  if (!step) throw new Refusal(noSuchStep(stepId, steps.keys()), 'not-found')
   if (step.forEach?.from) throw new Refusal(`"${stepId}" cannot run alone: its items come from "${step.forEach.from}".`)
-  const choices = 'choices' in step ? step.choices?.map(({ backTo, max, ...choice }) => choice) : undefined
-  const alone = { ...step, after: [], ...(choices && { choices }) } as Step
+  const alone = { ...withoutLoops(step), after: [] }
   const inner = step.type === 'workflow' && team.nested[stepId]
   return { ...team, workflow: { ...team.workflow, steps: [alone] }, nested: inner ? { [stepId]: inner } : {} }
 }

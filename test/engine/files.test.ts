@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process'
+import { statSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { until } from '../harness.ts'
 import { call, statuses, teams, write } from './team.ts'
 
 const { team } = teams()
@@ -77,6 +79,19 @@ test('items that would write one file in a nested workflow fail before any call'
   const flow = await team({ steps }, script, { ...files, 'in/a.csv': '1', 'in/a.txt': '2' })
   expect((await flow.run()).error).toContain('The items in/a.csv and in/a.txt would both write a.md.')
   expect(flow.requests).toEqual([])
+})
+
+test('a file that several steps read is handed to each as it then is', async () => {
+  const steps = [
+    { id: 'one', reads: ['data.md'] },
+    { id: 'edit', type: 'command', after: ['one'], run: 'echo new > data.md' },
+    { id: 'two', after: ['edit'], reads: ['data.md'] },
+  ]
+  const flow = await team({ steps }, {}, { 'data.md': 'old\n' })
+  // Only a file that has been left alone for a while is read once.
+  await until(() => Date.now() - statSync(flow.path('data.md')).ctimeMs > 2000)
+  await flow.run()
+  expect(['one', 'two'].map((id) => /^(old|new)$/m.exec(flow.asked(id)[0].prompt)[0])).toEqual(['old', 'new'])
 })
 
 test('the old copy of what a nested workflow failed to write is handed to nobody', async () => {

@@ -41,6 +41,17 @@ test('renames mend every reference', () => {
   expect(steps[4]).toBe(TEAM.steps[4])
 })
 
+test("a renamed input is also renamed in a decision's choices and in a page's path", () => {
+  const using = (name) => ({
+    inputs: { [name]: null },
+    steps: [
+      { id: 'pick', type: 'decision', choices: [{ id: 'yes', when: `{{inputs.${name}}} agrees` }] },
+      { id: 'form', type: 'human', page: `{{inputs.${name}}}.html` },
+    ],
+  })
+  expect(applyEdits(using('who'), [{ type: 'renameInput', input: 'who', to: 'boss' }]).data).toEqual(using('boss'))
+})
+
 test('a removed step leaves no reference, and its followers stay behind the branch', () => {
   const { steps, layout } = edited({ type: 'removeStep', step: 'write' })
   expect(steps[1]).toMatchObject({ after: ['find'], fields: [{ id: 'text' }] })

@@ -1,5 +1,5 @@
 import { Refusal } from '../../refusal.ts'
-import { type KeyPath, suggest } from '../fault.ts'
+import { type KeyPath, noSuchStep } from '../fault.ts'
 
 /** A workflow, or a part of one, as its file spells it: no default filled in, and not known to be valid. */
 export type Data = Record<string, unknown>
@@ -31,7 +31,7 @@ export function stepsById(data: Data): Map<string, { step: Data; index: number }
 }
 
 export function noStep(data: Data, id: string): Refusal {
-  return new Refusal(`There is no step "${id}".${suggest(id, stepIds(data))}`)
+  return new Refusal(noSuchStep(id, stepIds(data)))
 }
 
 export function stepIndex(data: Data, id: string): number {

@@ -50,9 +50,9 @@ export function renameInputUses(data: Data, from: string, to: string): Data {
   }
   const within = <D>(part: D, keys: string[]): D =>
     keys.reduce((next, key) => setIn(next, [key], rewrite(getIn(next, [key]))), part)
-  return mapSteps(within(data, ['instructions']), (step) =>
-    mapList(within(step, ['instructions', 'reads', 'forEach', 'inputs']), 'outputs', (output) =>
-      isData(output) ? within(output, ['path']) : rewrite(output),
-    ),
-  )
+  return mapSteps(within(data, ['instructions']), (step) => {
+    const own = within(step, ['instructions', 'reads', 'forEach', 'inputs', 'page'])
+    const chosen = mapList(own, 'choices', (choice) => within(choice, ['when']))
+    return mapList(chosen, 'outputs', (output) => (isData(output) ? within(output, ['path']) : rewrite(output)))
+  })
 }

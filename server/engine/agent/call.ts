@@ -61,6 +61,7 @@ export async function callModel(task: AgentTask, model: Model, call: Call): Prom
     return held.maxOutputTokens
   }
 
+  run.countCall(1)
   try {
     const reply = await model.call(
       { ...call.request, maxOutputTokens: await beginTry() },
@@ -85,5 +86,6 @@ export async function callModel(task: AgentTask, model: Model, call: Call): Prom
   } finally {
     streaming.delete(at)
     release()
+    run.countCall(-1)
   }
 }

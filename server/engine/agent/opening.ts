@@ -8,11 +8,11 @@ import type { RunSetup } from '#core/run/setup.ts'
 import { asText } from '#core/text.ts'
 import { fill, isItemPlaceholder } from '#core/workflow/placeholders.ts'
 import { nameOf } from '#core/workflow/step.ts'
-import { hashOf } from '../../system/hash.ts'
 import type { Document } from '../../tools/documents/read.ts'
 import { failedChecksBefore } from '../failed-checks.ts'
 import { StepFailure } from '../failure.ts'
 import type { LiveRun } from '../live-run.ts'
+import { hashHanded } from '../step-files.ts'
 import type { AgentTask, InputFile } from '../task.ts'
 
 /** How much of one file, and of all of them, goes into the prompt, in characters. The rest is named. */
@@ -69,9 +69,9 @@ function doubtSections(task: AgentTask): Part[] {
 }
 
 /** An attachment goes to every agent, and a PDF takes long to read, so a run reads the same bytes once. */
-function documentOf(run: LiveRun, bytes: Buffer, name: string, page: 1 | 'all'): Promise<Document> {
-  return entry(run.documents, `${page} ${name} ${hashOf(bytes)}`, () =>
-    run.parts.documents.read(bytes, name, { page, keep: run.keep, signal: run.signal }),
+async function documentOf(run: LiveRun, absolute: string, page: 1 | 'all'): Promise<Document> {
+  return entry(run.documents, `${page} ${absolute} ${await hashHanded(run, absolute)}`, () =>
+    run.parts.documents.read(readFileSync(absolute), absolute, { page, keep: run.keep, signal: run.wholeSignal }),
   )
 }
 
@@ -83,8 +83,7 @@ async function fileSections(task: AgentTask, canRead: boolean): Promise<Part[]> 
   /** The file's content, or undefined if the agent should read it for itself. */
   async function contentOf(absolute: string): Promise<Part[] | undefined> {
     if (canRead && (room.text <= 0 || statSync(absolute).size > OPENED_BYTES)) return undefined
-    const bytes = readFileSync(absolute)
-    const { parts, pages, kind } = await documentOf(run, bytes, absolute, canRead ? 1 : 'all')
+    const { parts, pages, kind } = await documentOf(run, absolute, canRead ? 1 : 'all')
     const { length } = textOf(parts)
     if (canRead && (pages > 1 || length > INLINE_FILE || (kind === 'image' && --room.images < 0))) return undefined
     room.text -= length

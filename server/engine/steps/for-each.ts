@@ -5,6 +5,7 @@ import { type Handed, parseJsonAnswer } from '#core/run/handoff.ts'
 import { allNotVerified } from '#core/run/not-verified.ts'
 import { jsonLength } from '#core/run/size.ts'
 import { asText, clip, count } from '#core/text.ts'
+import { fileKey } from '#core/workflow/paths.ts'
 import { fileItem, fill, type Item } from '#core/workflow/placeholders.ts'
 import { nameOf } from '#core/workflow/step.ts'
 import { findFiles } from '../../tools/paths.ts'
@@ -42,12 +43,13 @@ function checkOutputs({ scope, step, values }: Task, items: Item[]): void {
   const writers = new Map<string, Item>()
   for (const item of items) {
     for (const path of pathsOf(scope.team, step, { ...values, item })) {
-      const other = writers.get(path)
+      const key = fileKey(path, process.platform)
+      const other = writers.get(key)
       if (other && other !== item) {
         const both = [other, item].map(({ value }) => clip(asText(value), 80)).join(' and ')
         throw new StepFailure(`The items ${both} would both write ${relative(scope.team.folder, path)}.`)
       }
-      writers.set(path, item)
+      writers.set(key, item)
     }
   }
 }

@@ -9,7 +9,7 @@ import { runChecks } from '../checks.ts'
 import { confirmAfterFailedChecks } from '../failed-checks.ts'
 import { StepFailure } from '../failure.ts'
 import { relaysOutside } from '../outside.ts'
-import { baselineOf, hashFile, inputFilesOf, missingOutputs, outputsOf } from '../step-files.ts'
+import { baselineOf, hashHanded, inputFilesOf, missingOutputs, outputsOf } from '../step-files.ts'
 import { isBatch, type Task, takeSlots } from '../task.ts'
 import { runAgent } from './agent.ts'
 import { runCommand } from './command.ts'
@@ -40,7 +40,7 @@ async function start(task: Task): Promise<void> {
   const known = run.state.tasks.get(at)
   if (known?.status === 'running' && known.definition) return
   const hashes = []
-  for (const { path, absolute } of task.files) if (absolute) hashes.push([path, await hashFile(absolute)])
+  for (const { path, absolute } of task.files) if (absolute) hashes.push([path, await hashHanded(run, absolute)])
   const files = batch || known?.definition ? undefined : await baselineOf(task)
   // One that goes on where it stood has seen its files as they were then.
   const inputs = known?.turns.length ? known.inputs : hashes.length > 0 ? Object.fromEntries(hashes) : undefined
