@@ -1,10 +1,9 @@
 // How long Analytics takes to open on 10,000 runs of five agents, spread over a year and 20 workflows.
-import { chromium } from '@playwright/test'
 import { sandbox } from '#test/harness.ts'
 import { recordSample } from '#test/spending.ts'
 import { build } from '../scripts/build.ts'
-import { findChromium } from '../scripts/chromium.ts'
 import { figure, median, printTable, printTargets } from './support/report.ts'
+import { openWindow } from './support/window.ts'
 
 const TIMES = 7
 const BAR = '[aria-label="Spend by model"] li'
@@ -13,18 +12,7 @@ await build()
 await using tutti = sandbox()
 await recordSample(tutti, 10_000, 364, 20)
 await tutti.serve()
-await using browser = await chromium.launch({ executablePath: findChromium() })
-const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
-await page.goto(tutti.link())
-await page.getByRole('navigation', { name: 'Main' }).waitFor()
-
-/** By the page's own clock: from the start of its navigation to the frame that holds the last chart. */
-async function open(address: string): Promise<number> {
-  await page.goto('about:blank')
-  await page.goto(tutti.endpoint().url + address, { waitUntil: 'commit' })
-  const shown = (selector: string): number | null => document.querySelector(selector) && performance.now()
-  return Number(await (await page.waitForFunction(shown, BAR)).jsonValue())
-}
+await using window = await openWindow(tutti)
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
   const started = performance.now()
@@ -33,9 +21,9 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 }
 
 const cases: Record<string, () => Promise<number>> = {
-  'The page, last 30 days': () => open('/analytics'),
-  'The page, all 10,000 runs': () => open('/analytics?days=all'),
-  'The page with two days of runs, for comparison': () => open('/analytics?days=2'),
+  'The page, last 30 days': () => window.open('/analytics', BAR),
+  'The page, all 10,000 runs': () => window.open('/analytics?days=all', BAR),
+  'The page with two days of runs, for comparison': () => window.open('/analytics?days=2', BAR),
   'Its query alone, all 10,000 runs': () => timed(() => tutti.api.cost.analytics.query({})),
   'CSV by day, agent and model': () => timed(() => tutti.api.cost.csv.query({ rows: 'agents' })),
 }

@@ -1,23 +1,31 @@
-// Ten times the steps, runs or turns, through the built server: how much more time and storage they take.
+// Ten times the steps, runs, turns or memory lines, through the built server: how much more time and storage they take.
 import { sandbox } from '#test/harness.ts'
 import { bytesIn } from './engine/sample.ts'
 import { figure, printTable, printTargets } from './support/report.ts'
+import { writer } from './support/words.ts'
 
 interface Job {
   steps: number
   runs: number
   turns: number
+  lines: number
 }
 
-const CASES: Record<string, (size: number) => Job> = {
-  steps: (size) => ({ steps: 3 * size, runs: 1, turns: 1 }),
-  runs: (size) => ({ steps: 1, runs: size, turns: 1 }),
-  turns: (size) => ({ steps: 1, runs: 1, turns: size / 2 }),
+const CASES: Record<keyof Job, (size: number) => number> = {
+  steps: (size) => 3 * size,
+  runs: (size) => size,
+  turns: (size) => size / 2,
+  lines: (size) => 50 * size,
 }
 const [SMALL, LARGE] = [100, 1000]
 
 /** What a job adds to a new home, once the server has closed its database. */
-async function cost({ steps, runs, turns }: Job): Promise<{ ms: number; bytes: number }> {
+async function cost({
+  steps = 1,
+  runs = 1,
+  turns = 1,
+  lines = 0,
+}: Partial<Job>): Promise<{ ms: number; bytes: number }> {
   await using box = sandbox()
   const model = await box.provider(({ turn }) => {
     model.requests.length = 0
@@ -30,10 +38,13 @@ async function cost({ steps, runs, turns }: Job): Promise<{ ms: number; bytes: n
     maxTurns: turns + 1,
   }))
   const file = box.write('growth.tutti.json', { steps: chain })
+  const { words } = writer(1)
+  const memory = Array.from({ length: lines }, (_, at) => ({ layer: 'business', text: `${words(12)} ${at}.` }))
   await box.ok('quit')
   const empty = bytesIn(box.home)
   await box.serve()
   const began = performance.now()
+  if (lines > 0) await box.api.memory.lines.save.mutate({ lines: memory })
   for (let run = 0; run < runs; run++) {
     const { runId } = await box.api.runs.start.mutate({ file })
     if (runs === 1) await box.ok('status', runId, '--wait')
@@ -46,9 +57,9 @@ async function cost({ steps, runs, turns }: Job): Promise<{ ms: number; bytes: n
 
 const rows = []
 const targets = []
-for (const [what, job] of Object.entries(CASES)) {
-  const [small, large] = [await cost(job(SMALL)), await cost(job(LARGE))]
-  const sizes = [SMALL, LARGE].map((size) => job(size)[what as keyof Job]).join(' and ')
+for (const [what, howMany] of Object.entries(CASES)) {
+  const [small, large] = [await cost({ [what]: howMany(SMALL) }), await cost({ [what]: howMany(LARGE) })]
+  const sizes = [SMALL, LARGE].map(howMany).join(' and ')
   rows.push([
     `${sizes} ${what}`,
     `${figure(small.ms)} and ${figure(large.ms)}`,

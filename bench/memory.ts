@@ -10,19 +10,13 @@ import { readMigrations } from '#server/store/migrate.ts'
 import { openStore } from '#server/store/store.ts'
 import { systemClock } from '#server/system/clock.ts'
 import { figure, median, printTable, printTargets } from './support/report.ts'
+import { writer } from './support/words.ts'
 
 const LINES = 10_000
 const ROUNDS = 300
 const CHANGES = 30
 
-let seed = 1
-/** Words of a 5,000-word language, a few of them very common. */
-function words(length: number): string {
-  return Array.from({ length }, () => {
-    seed = (seed * 48_271) % 2_147_483_647
-    return (Math.floor(5000 ** (seed / 2_147_483_647)) * 7919).toString(36)
-  }).join(' ')
-}
+const { words } = writer(1)
 
 const folder = mkdtempSync(join(tmpdir(), 'tutti-bench-'))
 const store = openStore(join(folder, 'tutti.db'), readMigrations(join(import.meta.dirname, '../prisma/migrations')))

@@ -1,14 +1,13 @@
 // How long the window takes to show a run of 50,000 events and a history of 10,000 runs, from the address to the rows.
 import { join } from 'node:path'
-import { chromium, type Page } from '@playwright/test'
 import { success, textPart } from '#core/run/message.ts'
 import type { RunSetup } from '#core/run/setup.ts'
 import { workflowSchema } from '#core/workflow/schema.ts'
 import { openServices, type Services } from '#server/services.ts'
 import { ROOT, sandbox } from '#test/harness.ts'
 import { build } from '../scripts/build.ts'
-import { findChromium } from '../scripts/chromium.ts'
 import { figure, median, printTable, printTargets } from './support/report.ts'
+import { openWindow } from './support/window.ts'
 
 const EVENTS = 50_000
 const RUNS = 10_000
@@ -69,14 +68,6 @@ async function record({ journals }: Services, runId: string, setup: RunSetup, tu
   await journal.committed()
 }
 
-/** By the page's own clock: from the start of its navigation to the frame that holds a row of the list. */
-async function timeToRows(page: Page, address: string, list: string): Promise<number> {
-  await page.goto('about:blank')
-  await page.goto(address, { waitUntil: 'commit' })
-  const shown = (selector: string): number | null => document.querySelector(selector) && performance.now()
-  return Number(await (await page.waitForFunction(shown, `[aria-label="${list}"] :is(li, button)`)).jsonValue())
-}
-
 await build()
 await using tutti = sandbox()
 const services = await openServices({ home: tutti.home, root: ROOT, env: tutti.env })
@@ -90,10 +81,7 @@ await record(services, 'run-long', setupOf(tutti.folder, 'Long', EVENTS / 100), 
 await services.close()
 await tutti.serve()
 
-await using browser = await chromium.launch({ executablePath: findChromium() })
-const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
-await page.goto(tutti.link())
-await page.getByRole('navigation', { name: 'Main' }).waitFor()
+await using window = await openWindow(tutti)
 
 const cases = [
   ['A run of 9 events, for comparison', '/run?id=run-0-0', 'All steps'],
@@ -106,7 +94,8 @@ const cases = [
 const results = []
 for (const [what, address, list] of cases) {
   const times = []
-  for (let time = 0; time < TIMES; time++) times.push(await timeToRows(page, tutti.endpoint().url + address, list))
+  for (let time = 0; time < TIMES; time++)
+    times.push(await window.open(address, `[aria-label="${list}"] :is(li, button)`))
   results.push({ what, times })
 }
 printTable(

@@ -8,7 +8,7 @@ export function repository(tutti: Sandbox, name: string, files: Record<string, s
   const git = (...args: string[]) =>
     execFileSync('git', ['-c', 'user.name=Owner', '-c', 'user.email=owner@example.com', ...args], {
       cwd: tutti.path(name),
-      env: tutti.env,
+      env: tutti.env as NodeJS.ProcessEnv,
       encoding: 'utf8',
     }).trimEnd()
   const commit = (message: string) => [git('add', '-A'), git('commit', '-qm', message)]

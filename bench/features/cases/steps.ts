@@ -1,0 +1,139 @@
+import assert from 'node:assert/strict'
+import type { RunResult } from '#core/run/result.ts'
+import { until } from '#test/harness.ts'
+import type { Case } from '../rig.ts'
+import { call, chain, inTurn, listed, ONE_AGENT, team, teamModel, times } from './shared.ts'
+
+function completed(steps: number): (result: RunResult) => void {
+  return ({ overview }) => assert.equal(overview.agents.filter(({ status }) => status === 'completed').length, steps)
+}
+
+export const steps: Record<string, Case> = {
+  start: {
+    usual: 100,
+    unit: 'lines of message',
+    play: (rig, size) =>
+      rig.runs('One agent, from start to result', {
+        workflow: ONE_AGENT,
+        message: `${rig.lines(size)}NEEDLE`,
+        model: ({ prompt }) => String(/NEEDLE|inbox\//.test(prompt)),
+        check: ({ result }) => assert.equal(result, 'true'),
+      }),
+  },
+  agents: {
+    usual: 20,
+    unit: 'steps',
+    play: (rig, size) =>
+      rig.runs('Agents that write files', {
+        workflow: team(rig, size),
+        model: teamModel(rig),
+        check: ({ outputs }) => assert.equal(outputs.length, size),
+      }),
+  },
+  decisions: {
+    usual: 15,
+    unit: 'steps',
+    play(rig, size) {
+      const choices = ['go', 'halt'].map((id) => ({ id, when: rig.words(10) }))
+      const after = (at: number): string[] => (at > 0 ? [`s${at - 1}.go`] : [])
+      return rig.runs('Decisions', {
+        workflow: { steps: chain(size, (at) => ({ type: 'decision', choices, after: after(at) })) },
+        model: () => call('choose', { choice: 'go', reason: rig.words(20) }),
+        check: completed(size),
+      })
+    },
+  },
+  commands: {
+    usual: 5,
+    unit: 'steps',
+    play: (rig, size) =>
+      rig.runs('Commands', {
+        workflow: { steps: chain(size, (at) => ({ type: 'command', run: `echo ${at}` })) },
+        check: ({ result }) => assert.equal(result.trim(), String(size - 1)),
+      }),
+  },
+  nested: {
+    usual: 8,
+    unit: 'steps',
+    play(rig, size) {
+      const { file } = rig.draft({ steps: chain(3, () => ({ instructions: rig.lines(3) })) })
+      return rig.runs('Nested workflows of three agents', {
+        workflow: { steps: chain(size, () => ({ type: 'workflow', file })) },
+        model: () => rig.lines(6),
+        check: completed(4 * size),
+      })
+    },
+  },
+  forEach: {
+    usual: 30,
+    unit: 'items',
+    play(rig, size) {
+      for (let at = 0; at < size; at++) rig.write(`in/invoice ${at}.txt`, rig.lines(20))
+      return rig.runs('`forEach` over files', {
+        workflow: { steps: [{ id: 'read', forEach: { files: 'in/*.txt' }, instructions: 'Total {{item}}.' }] },
+        model: () => rig.words(12),
+        check: ({ result }) => assert.equal(JSON.parse(result).length, size),
+      })
+    },
+  },
+  loops: {
+    usual: 8,
+    unit: 'passes',
+    play(rig, size) {
+      const choices = [{ id: 'again', backTo: 'write', max: size }, { id: 'done' }]
+      let judged = 0
+      return rig.runs('A loop of a writer and a judge', {
+        workflow: { steps: [{ id: 'write' }, { id: 'judge', type: 'decision', after: ['write'], choices }] },
+        model: ({ tools }) =>
+          tools.includes('choose')
+            ? call('choose', { choice: ++judged % size ? 'again' : 'done', reason: rig.words(30) })
+            : rig.lines(20),
+        check: () => assert(judged > 0 && judged % size === 0),
+      })
+    },
+  },
+  checks: {
+    usual: 4,
+    unit: 'outputs',
+    play(rig, size) {
+      const outputs = times(size, (at) => ({ path: `out/${at}.md`, checks: [`grep -q . out/${at}.md`] }))
+      const writes = (): { name: string; input: object }[] =>
+        outputs.map(({ path }) => ({ name: 'write_file', input: { path, content: rig.lines(25) } }))
+      return rig.runs('Checked outputs', {
+        workflow: { steps: [{ id: 'write', outputs }] },
+        model: ({ turn }) => (turn === 0 ? { calls: writes() } : 'Written.'),
+        check: (result) => assert.deepEqual([result.outcome, result.outputs.length], ['completed', size]),
+      })
+    },
+  },
+  prompts: {
+    usual: 30,
+    unit: 'open prompts',
+    async play(rig, size) {
+      const { api } = rig
+      const ask = { type: 'human', fields: [{ id: 'comment', type: 'text' }] }
+      const { file } = await rig.workflow({
+        maxRuns: size,
+        steps: times(10, (at) => ({ id: `ask${at}`, instructions: rig.lines(3), ...ask })),
+      })
+      const open = async (): Promise<string[]> => (await api.prompts.list.query()).map(({ id }) => id)
+      await rig.time('Human steps, until all ask', 'MCP', async () => {
+        await inTurn(size / 10, () => rig.mcp('run_workflow', { path: file }))
+        await until(async () => (await open()).length === size)
+      })
+      await rig.each('List the open prompts', size, {
+        CLI: () => listed(rig, 'prompts'),
+        Window: async () => (await open()).length,
+      })
+      await rig.page('List the open prompts', '/inbox', '[aria-label="Selected item"]')
+      const [first = '', second = '', ...rest] = await open()
+      const answer = { answer: 'continue', fields: { comment: rig.words(10) } }
+      await rig.time('Answer one prompt', 'CLI', () => rig.ok('answer', first, 'continue', '--set', 'comment=Fine'))
+      await rig.time('Answer one prompt', 'MCP', () => rig.mcp('answer_prompt', { promptId: second, ...answer }))
+      await rig.time('Answer all prompts', 'Window', async () => {
+        for (const promptId of rest) await api.prompts.answer.mutate({ promptId, ...answer })
+      })
+      assert.deepEqual(await open(), [])
+    },
+  },
+}
