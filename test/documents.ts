@@ -1,8 +1,10 @@
 import { deflateSync } from 'node:zlib'
-import { strToU8, zipSync } from 'fflate'
+import { strToU8, type ZipOptions, zipSync } from 'fflate'
+
+type Level = ZipOptions['level']
 
 /** Each page is its drawing commands. */
-export function pdf(pages, { font = '/Subtype/Type1/BaseFont/Helvetica', trailer = '' } = {}) {
+export function pdf(pages: string[], { font = '/Subtype/Type1/BaseFont/Helvetica', trailer = '' } = {}) {
   const objects = [
     '<</Type/Catalog/Pages 2 0 R>>',
     `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, index) => `${3 + 2 * index} 0 R`).join(' ')}]>>`,
@@ -15,10 +17,10 @@ export function pdf(pages, { font = '/Subtype/Type1/BaseFont/Helvetica', trailer
   const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('')
   return `%PDF-1.4\n${body}trailer\n<</Root 1 0 R${trailer}>>\n%%EOF`
 }
-export const words = (text) => `BT /F 12 Tf 50 700 Td (${text}) Tj ET`
+export const words = (text: string) => `BT /F 12 Tf 50 700 Td (${text}) Tj ET`
 export const SCAN = 'q 600 0 0 800 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G ID abcd EI Q'
 
-export function rels(targets) {
+export function rels(targets: Record<string, string>) {
   const each = Object.entries(targets).map(([id, target]) => {
     const mode = target.startsWith('https:') ? 'TargetMode="External"' : ''
     return `<Relationship Id="${id}" Type="http://example.com/${id.replace(/\d/g, '')}" Target="${target}" ${mode}/>`
@@ -26,15 +28,15 @@ export function rels(targets) {
   return `<Relationships>${each.join('')}</Relationships>`
 }
 
-export function office(main, parts, level = 6) {
+export function office(main: string, parts: Record<string, string>, level: Level = 6) {
   const all = Object.entries({ '_rels/.rels': rels({ officeDocument: main }), ...parts })
   return Buffer.from(zipSync(Object.fromEntries(all.map(([name, xml]) => [name, strToU8(xml)])), { level }))
 }
-export const p = (text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`
-export const word = (body, parts = {}, level = 6) =>
+export const p = (text: string) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`
+export const word = (body: string, parts = {}, level: Level = 6) =>
   office('word/document.xml', { 'word/document.xml': `<w:document>${body}</w:document>`, ...parts }, level)
 
-export function excel(rows, settings = '') {
+export function excel(rows: string, settings = '') {
   const formats = [0, 14, 164, 20, 10, 46, 165].map((id) => `<xf numFmtId="${id}"/>`).join('')
   return office('/xl/workbook.xml', {
     'xl/workbook.xml': `<workbook>${settings}<sheets><sheet name="Q1" r:id="worksheet1"/></sheets></workbook>`,
@@ -48,8 +50,8 @@ export function excel(rows, settings = '') {
 }
 
 /** One page, whose drawing commands are packed `times` over, as the format allows. */
-export function packedPdf(commands, times = 1) {
-  let packed = commands
+export function packedPdf(commands: Buffer, times = 1) {
+  let packed: Buffer = commands
   for (let round = 0; round < times; round++) packed = deflateSync(packed, { level: 1 })
   const filter = `/Filter[${'/FlateDecode'.repeat(times)}]/Length`
   return Buffer.from(pdf([packed.toString('latin1')]).replace('/Length', filter), 'latin1')
