@@ -1,62 +1,100 @@
-// Choosing an agent's memory from 10,000 stored lines, all of them in layers that it may see.
-import { mkdtempSync, rmSync } from 'node:fs'
+// Choosing an agent's memory from 10,000 stored lines, all of them in layers that it may see, and from a tenth of that.
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { type Draft, KINDS } from '#core/memory/line.ts'
 import { memorySection } from '#core/memory/section.ts'
 import { workflowSchema } from '#core/workflow/schema.ts'
-import { openMemory } from '#server/features/memory/memory.ts'
+import { type Memory, openMemory } from '#server/features/memory/memory.ts'
 import { readMigrations } from '#server/store/migrate.ts'
 import { openStore } from '#server/store/store.ts'
 import { systemClock } from '#server/system/clock.ts'
 import { figure, median, printTable, printTargets } from './support/report.ts'
 import { writer } from './support/words.ts'
 
-const LINES = 10_000
-const ROUNDS = 300
-const CHANGES = 30
+const STARTS = 5
+const ROUNDS = 100
+const CHANGES = 10
+const ROWS = {
+  save: 'Saving them all, ms',
+  kB: 'Stored, kB',
+  prepare: 'Reading and indexing after a start, in the background, ms',
+  first: 'The first choice after that, ms',
+  later: 'Later choices, ms',
+  changed: 'A choice right after a line has changed, ms',
+}
+type Figures = Record<keyof typeof ROWS, number>
 
 const { words } = writer(1)
 
-const folder = mkdtempSync(join(tmpdir(), 'tutti-bench-'))
-const store = openStore(join(folder, 'tutti.db'), readMigrations(join(import.meta.dirname, '../prisma/migrations')))
-const drafts = Array.from(
-  { length: LINES },
-  (_, n): Draft => ({
-    layer: n % 10 === 0 ? 'you' : n % 10 === 1 ? 'business' : 'context:acme',
-    kind: KINDS[n % KINDS.length] ?? 'fact',
-    text: words(12),
-  }),
-)
-await openMemory(store, systemClock).lines.save(drafts)
+async function withMemory<T>(file: string, work: (memory: Memory) => Promise<T>): Promise<T> {
+  const store = openStore(file, readMigrations(join(import.meta.dirname, '../prisma/migrations')))
+  return work(openMemory(store, systemClock, console.error)).finally(store.close)
+}
 
-const { recall, lines } = openMemory(store, systemClock)
-function timeChoice(): number {
-  const data = { context: 'acme', steps: [{ id: 'work', instructions: words(400) }] }
-  const [workflow, message] = [{ ...workflowSchema.parse(data), id: 'w', name: 'W' }, words(30)]
+async function timed(work: () => unknown): Promise<number> {
   const start = performance.now()
-  memorySection(recall.forRun(workflow, message, {}).lines, [])
+  await work()
   return performance.now() - start
 }
-const times = Array.from({ length: ROUNDS + 1 }, timeChoice)
-const afterChange: number[] = []
-for (const id of [...lines.all().keys()].slice(0, CHANGES)) {
-  await lines.update(id, { text: words(12) })
-  afterChange.push(timeChoice())
-}
-await store.close()
-rmSync(folder, { recursive: true })
 
-const [first = 0, ...later] = times
-const slow = later.toSorted((a, b) => a - b)[Math.floor(ROUNDS * 0.95)] ?? 0
-printTable(
-  ['Choice', 'ms'],
-  [
-    ['The first, which reads and indexes the lines', figure(first)],
-    ['95th percentile of the others', figure(slow)],
-  ],
-)
-printTargets([
-  { what: "Choosing an agent's memory, median ms", measured: median(later), atMost: 5 },
-  { what: 'The first choice after a line has changed, median ms', measured: median(afterChange), atMost: 5 },
-])
+async function afterAStart({ recall, lines }: Memory): Promise<Partial<Figures>> {
+  function timeChoice(): Promise<number> {
+    const data = { context: 'acme', steps: [{ id: 'work', instructions: words(400) }] }
+    const [workflow, message] = [{ ...workflowSchema.parse(data), id: 'w', name: 'W' }, words(30)]
+    return timed(() => memorySection(recall.forRun(workflow, message, {}).lines, []))
+  }
+  const prepare = await timed(recall.prepare)
+  const first = await timeChoice()
+  const [later, changed]: [number[], number[]] = [[], []]
+  while (later.length < ROUNDS) later.push(await timeChoice())
+  for (const id of [...lines.all().keys()].slice(0, CHANGES)) {
+    await lines.update(id, { text: words(12) })
+    changed.push(await timeChoice())
+  }
+  return { prepare, first, later: median(later), changed: median(changed) }
+}
+
+/** Each start is a process of its own, so that no code is warm. */
+async function measure(length: number): Promise<Figures> {
+  const folder = mkdtempSync(join(tmpdir(), 'tutti-bench-'))
+  const file = join(folder, 'tutti.db')
+  const drafts = Array.from(
+    { length },
+    (_, n): Draft => ({
+      layer: n % 10 === 0 ? 'you' : n % 10 === 1 ? 'business' : 'context:acme',
+      kind: KINDS[n % KINDS.length] ?? 'fact',
+      text: words(12),
+    }),
+  )
+  const empty = await withMemory(file, async () => {}).then(() => statSync(file).size)
+  const save = await withMemory(file, ({ lines }) => timed(() => lines.save(drafts)))
+  const kB = (statSync(file).size - empty) / 1000
+  const starts = Array.from(
+    { length: STARTS },
+    (): Figures => JSON.parse(execFileSync(process.execPath, [import.meta.filename, file], { encoding: 'utf8' })),
+  )
+  rmSync(folder, { recursive: true })
+  const of = (key: keyof Figures): number => median(starts.map((each) => each[key]))
+  return { save, kB, prepare: of('prepare'), first: of('first'), later: of('later'), changed: of('changed') }
+}
+
+const [stored] = process.argv.slice(2)
+if (stored) console.log(JSON.stringify(await withMemory(stored, afterAStart)))
+else {
+  const [small, large] = [await measure(1000), await measure(10_000)]
+  const keys = Object.keys(ROWS) as (keyof Figures)[]
+  printTable(
+    ['Lines', '1,000', '10,000'],
+    keys.map((key) => [ROWS[key], figure(small[key]), figure(large[key])]),
+  )
+  printTargets([
+    ...(['first', 'later', 'changed'] as const).map((key) => ({ what: ROWS[key], measured: large[key], atMost: 5 })),
+    {
+      what: 'Ten times the lines, the worst ratio above',
+      measured: Math.max(...keys.map((key) => large[key] / small[key])),
+      atMost: 12,
+    },
+  ])
+}

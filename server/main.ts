@@ -53,6 +53,7 @@ export async function startServer(
   keys.accept('phone', (key) => phones.holderOf(key) !== undefined)
   for (const { busy } of [engine, queue, factory, outbox, push]) lifetime.stayWhile(busy)
   for (const arm of [operator.arm, factory.arm, mcp.keepConnected, automation.arm]) lifetime.whenOrdinary(arm)
+  lifetime.whenOrdinary(services.memory.keepPrepared)
 
   const parts: Parts = { ...services, url, keys, lifetime, localApi, phones, push }
   openDoors(http, parts, devPages)

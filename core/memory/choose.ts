@@ -1,10 +1,12 @@
 import { entry } from '../collections.ts'
-import { isCurrent, KINDS, type Line } from './line.ts'
+import { expiryOf, isCurrent, KINDS, type Line } from './line.ts'
 
 /** The bullet, and the words for a line's kind and date. */
 const TOKENS_AROUND_A_LINE = 4
 /** Words are compared by their start, so that "invoices" finds "invoicing". */
 const STEM_LENGTH = 6
+/** Half of a 32-bit number, which holds the place of any of `MAX_LINES` lines. */
+const HALF = 2 ** 16 - 1
 
 /** What is worked out once for a line, and kept until that line changes. */
 interface Entry {
@@ -22,8 +24,26 @@ export interface Ranked {
   entries: Entry[]
   /** How many slots have been given out. */
   slots: number
-  /** By stem, the slots that hold it. Made when first needed. */
-  index?: Map<string, number[]>
+  /** By stem, the slots that hold it. */
+  index: Map<string, number[]>
+  /** Those that are not in the index yet. */
+  unindexed: Entry[]
+  current?: Current
+}
+
+/** The entries that may go into a prompt between two times. */
+interface Current {
+  from: number
+  until: number
+  entries: Entry[]
+  slots: Uint32Array
+  /** The tokens of all, and of the shortest. */
+  wanted: number
+  least: number
+}
+
+export function emptyRanking(): Ranked {
+  return { entries: [], slots: 0, index: new Map(), unindexed: [] }
 }
 
 export interface Chosen {
@@ -44,15 +64,18 @@ function stemsOf(text: string): Set<string> {
   return new Set(words.map((word) => word.slice(0, STEM_LENGTH)))
 }
 
-function addTo(index: Map<string, number[]>, entries: readonly Entry[]): Map<string, number[]> {
-  for (const { line, slot } of entries) for (const stem of stemsOf(line.text)) entry(index, stem, () => []).push(slot)
-  return index
+/** Puts at most that many more lines in the index, which a choice does for any that are left. */
+export function indexMore({ index, unindexed }: Ranked, most: number): void {
+  for (const { line, slot } of unindexed.splice(0, most)) {
+    for (const stem of stemsOf(line.text)) entry(index, stem, () => []).push(slot)
+  }
 }
 
-function takeFrom(index: Map<string, number[]>, entries: readonly Entry[]): void {
+function takeFrom(ranked: Ranked, entries: readonly Entry[]): void {
   const gone = new Set(entries.map(({ slot }) => slot))
+  ranked.unindexed = ranked.unindexed.filter(({ slot }) => !gone.has(slot))
   for (const stem of new Set(entries.flatMap(({ line }) => [...stemsOf(line.text)]))) {
-    index.set(stem, index.get(stem)?.filter((slot) => !gone.has(slot)) ?? [])
+    ranked.index.set(stem, ranked.index.get(stem)?.filter((slot) => !gone.has(slot)) ?? [])
   }
 }
 
@@ -67,60 +90,66 @@ export function rerank(ranked: Ranked, layer: readonly Line[]): Ranked {
     tokens: tokensOf(line.text),
     slot: ranked.slots++,
   }))
-  if (ranked.index) takeFrom(addTo(ranked.index, added), gone)
+  if (gone.length > 0) takeFrom(ranked, gone)
+  ranked.unindexed = ranked.unindexed.concat(added)
+  ranked.current = undefined
   ranked.entries = kept
     .concat(added)
     .sort((a, b) => a.kind - b.kind || b.line.confirmedAt - a.line.confirmedAt || a.line.createdAt - b.line.createdAt)
   return ranked
 }
 
-/** The lines that share the rarest words with the work come first, and the rest stay in their order. */
-function byRelevance(layer: Ranked, current: readonly number[], stems: ReadonlySet<string>): ArrayLike<number> {
-  const size = layer.entries.length
-  layer.index ??= addTo(new Map(), layer.entries)
+function currentIn(ranked: Ranked, now: number): Current {
+  if (ranked.current && ranked.current.from <= now && now < ranked.current.until) return ranked.current
+  const entries = ranked.entries.filter(({ line }) => isCurrent(line, now))
+  const until = entries.reduce((soonest, { line }) => Math.min(soonest, expiryOf(line)), Number.POSITIVE_INFINITY)
+  const slots = new Uint32Array(entries.map((each) => each.slot))
+  const wanted = entries.reduce((sum, { tokens }) => sum + tokens, 0)
+  const least = entries.reduce((fewest, { tokens }) => Math.min(fewest, tokens), Number.POSITIVE_INFINITY)
+  ranked.current = { from: now, until, entries, slots, wanted, least }
+  return ranked.current
+}
+
+/** Places in `current`: the lines that share the rarest words with the work come first, and the rest stay in their order. */
+function byRelevance(layer: Ranked, current: Current, stems: ReadonlySet<string>): Uint32Array {
+  indexMore(layer, layer.unindexed.length)
   const scores = new Uint32Array(layer.slots)
   for (const stem of stems) {
     const slots = layer.index.get(stem) ?? []
-    const weight = Math.round(Math.log2(size / (slots.length || 1)) ** 2)
+    const weight = Math.round(Math.log2(layer.entries.length / (slots.length || 1)) ** 2)
     if (weight > 0) for (const slot of slots) scores[slot] = (scores[slot] ?? 0) + weight
   }
-  const scoreAt = (place: number): number => scores[layer.entries[place]?.slot ?? 0] ?? 0
   // Score and place in one number, since a typed array sorts many times faster than a comparison function.
-  const keys = new Float64Array(current.map((place) => (2 ** 32 - scoreAt(place)) * size + place))
-  return keys.sort().map((key) => key % size)
+  const keys = current.slots.map((slot, place) => ((HALF - Math.min(scores[slot] ?? 0, HALF)) << 16) | place)
+  return keys.sort().map((key) => key & HALF)
 }
 
 /** The current lines that fit. When not all do, the layers take turns, so that a large one crowds out no other. */
 export function choose(layers: readonly Ranked[], about: () => string, allowance: number, now: number): Chosen {
-  let [wanted, total] = [0, 0]
-  const current = layers.map(({ entries }) => {
-    const places: number[] = []
-    entries.forEach(({ line, tokens }, place) => {
-      if (!isCurrent(line, now)) return
-      places.push(place)
-      wanted += tokens
-    })
-    total += places.length
-    return places
-  })
-  const stems = wanted > allowance ? stemsOf(about()) : undefined
-  const queues = layers.map((layer, index) => {
-    const places = current[index] ?? []
-    return { layer, order: stems ? byRelevance(layer, places, stems) : places, taken: [] as number[] }
+  const wanted = layers.reduce((sum, layer) => sum + currentIn(layer, now).wanted, 0)
+  const all = (): Line[] => layers.flatMap((layer) => currentIn(layer, now).entries.map(({ line }) => line))
+  if (wanted <= allowance) return { lines: all(), tokens: wanted, leftOut: 0 }
+  const stems = stemsOf(about())
+  const queues = layers.map((layer) => {
+    const current = currentIn(layer, now)
+    return { current, order: byRelevance(layer, current, stems), taken: [] as number[] }
   })
   let room = allowance
-  const longest = Math.max(0, ...queues.map(({ order }) => order.length))
-  for (let turn = 0; turn < longest && room > TOKENS_AROUND_A_LINE; turn++) {
-    for (const { layer, order, taken } of queues) {
+  const longest = Math.max(...queues.map(({ order }) => order.length))
+  const least = Math.min(...queues.map(({ current }) => current.least))
+  for (let turn = 0; turn < longest && room >= least; turn++) {
+    for (const { current, order, taken } of queues) {
       const place = order[turn]
-      const tokens = place === undefined ? undefined : layer.entries[place]?.tokens
-      if (place === undefined || tokens === undefined || tokens > room) continue
+      if (place === undefined) continue
+      const tokens = current.entries[place]?.tokens ?? 0
+      if (tokens > room) continue
       room -= tokens
       taken.push(place)
     }
   }
-  const lines = queues.flatMap(({ layer, taken }) =>
-    taken.sort((a, b) => a - b).flatMap((at) => layer.entries[at]?.line ?? []),
+  const lines = queues.flatMap(({ current, taken }) =>
+    taken.sort((a, b) => a - b).flatMap((place) => current.entries[place]?.line ?? []),
   )
+  const total = queues.reduce((sum, { order }) => sum + order.length, 0)
   return { lines, tokens: allowance - room, leftOut: total - lines.length }
 }

@@ -66,7 +66,7 @@ export function openBase(system: System): Base {
     mcp: createMcpServers({ ...system, saved: savedServers }),
     trust: openTrust(store, clock, homedir(), serverNames, (team) => codingGrants(providers, team)),
     skills: createSkillLibrary(home, system.userHome),
-    memory: openMemory(store, clock),
+    memory: openMemory(store, clock, system.log),
     worktrees: openWorktrees(home, store, runs, system.git),
     notes: openNotes(store, clock, redact),
   }

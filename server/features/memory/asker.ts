@@ -54,6 +54,7 @@ export function createAsker(shelves: Shelves, { errands, engine, redact }: Asker
       const { runId } = await errands.start({ ...request, kind: 'memory', subject: purpose, source: 'window' })
       const stop = (): void => void engine.stop(runId).catch(() => {})
       signal?.addEventListener('abort', stop)
+      if (signal?.aborted) stop()
       let answer: z.output<typeof shape>
       try {
         const parsed = shape.safeParse((await errands.finish(runId)).result)

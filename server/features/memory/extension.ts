@@ -64,8 +64,7 @@ export function memoryExtension(memory: Memory): Required<Pick<Extension, 'tools
     },
     sections({ run, scope, step }) {
       if (lines.all().size === 0 || isQuarantined(step)) return []
-      const byHour = made.get(scope) ?? new Map<number, string[]>()
-      made.set(scope, byHour)
+      const byHour = entry(made, scope, () => new Map<number, string[]>())
       // A run may wait for days, during which lines drop out.
       return entry(byHour, Math.floor(run.parts.clock.now() / 3_600_000), () => sectionsOf(scope))
     },

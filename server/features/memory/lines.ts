@@ -45,7 +45,8 @@ export interface Lines extends Pick<Shelf<Line>, 'all' | 'view'> {
 
 export function openLines(shelves: Shelves, contexts: Contexts, stamps: Stamps, clock: Clock): Lines {
   const shelf = shelves.open<Line>('lines')
-  const byGist = shelf.view((all) => Map.groupBy(all.values(), ({ text }) => gistOf(text)))
+  const gists = new WeakMap<Line, string>()
+  const byGist = shelf.view((all) => Map.groupBy(all.values(), (line) => entry(gists, line, () => gistOf(line.text))))
 
   function find(id: string): Line {
     const line = shelf.all().get(id)

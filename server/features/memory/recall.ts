@@ -1,5 +1,6 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import { entry } from '#core/collections.ts'
-import { type Chosen, choose, type Ranked, rerank } from '#core/memory/choose.ts'
+import { type Chosen, choose, emptyRanking, indexMore, type Ranked, rerank } from '#core/memory/choose.ts'
 import { type Audience, contextIn, expiryOf, type Layer, layersFor } from '#core/memory/line.ts'
 import type { Workflow } from '#core/workflow/schema.ts'
 import type { Clock } from '../../system/clock.ts'
@@ -10,6 +11,10 @@ import type { Stamps } from './stamps.ts'
 
 /** Of a workflow's own words, how many characters are searched for in memory. */
 const MAX_ABOUT = 20_000
+/** How many lines are indexed before other work gets a turn. */
+const SLICE = 500
+const REHEARSALS = 3
+const REHEARSED_LINES = 40
 
 /** The one place that picks lines for a prompt, and so the one that keeps contexts apart. */
 export interface Recall {
@@ -18,6 +23,8 @@ export interface Recall {
   forRun(workflow: Workflow, message: string, inputs: Record<string, string>): Chosen
   /** Whether a workflow's agents would have been given other lines at that time. */
   changedSince(audience: Audience, time: number): boolean
+  /** Reads and indexes the lines in slices, so that the next choice need not. */
+  prepare(): Promise<void>
 }
 
 interface RecallParts {
@@ -39,7 +46,7 @@ export function createRecall({ lines, contexts, settings, stamps, clock }: Recal
   const upToDate = lines.view(() => new Map<Layer, Ranked>())
 
   function linesIn(layer: Layer): Ranked {
-    const ranking = entry(rankings, layer, () => ({ entries: [], slots: 0 }))
+    const ranking = entry(rankings, layer, emptyRanking)
     return entry(upToDate(), layer, () => rerank(ranking, lines.byLayer().get(layer) ?? []))
   }
 
@@ -52,6 +59,26 @@ export function createRecall({ lines, contexts, settings, stamps, clock }: Recal
     about,
     forRun: (workflow, message, inputs) =>
       about(workflow, () => wordsOf(workflow, [message, ...Object.values(inputs)])),
+    async prepare() {
+      await breathe()
+      for (const [layer, own] of lines.byLayer()) {
+        if (linesIn(layer).unindexed.length === 0) continue
+        while (linesIn(layer).unindexed.length > 0) {
+          await breathe()
+          indexMore(linesIn(layer), SLICE)
+        }
+        // Code that runs for the first time is several times slower.
+        for (let round = 0; round < REHEARSALS; round++) {
+          await breathe()
+          about({ context: contextIn(layer) }, () =>
+            own
+              .slice(-REHEARSED_LINES)
+              .map(({ text }) => text)
+              .join(),
+          )
+        }
+      }
+    },
     changedSince(audience, time) {
       const now = clock.now()
       return layersFor(audience).some(
