@@ -64,7 +64,10 @@ test('it is off by default, and a check with nothing new calls no model', async 
   expect(checksAsked()).toBe(asked)
   expect(await shop.news()).toMatchObject({ checks: 3, quiet: 2, listed: [JSON.parse(REPORT)] })
 
+  const { runId } = await box.waitForStatus(await shop.start('digest'), 'completed')
   await box.waitForStatus(await shop.start('digest'), 'completed')
+  await shop.check()
+  await box.api.runs.history.remove.mutate({ runId })
   await shop.check()
   expect(checksAsked()).toBe(asked + 1)
   expect((await shop.status()).news).toBe(2)
@@ -114,23 +117,40 @@ test("it sees a factory's queue as news, and leaves starting and retrying to the
   expect(refusals).toEqual(Array(2).fill(expect.stringContaining('in Factory mode')))
 })
 
-test("it carries no word from one work context into another's run", async () => {
+test("no prompt holds the words of two work contexts' runs, and none is carried across", async () => {
   const shop = await world()
-  const { workflows } = JSON.parse(box.read(shop.file))
-  box.write(shop.file, { workflows: [...workflows, { id: 'books', context: 'acme', steps: [{ id: 'sum' }] }] })
-  const [refused, started] = await shop.check(
-    ['start_workflow', { workflowId: 'digest', message: 'Acme pays in euros' }],
-    ['start_workflow', { workflowId: 'digest' }],
-  )
-  expect([refused, started]).toEqual([
-    expect.stringContaining('several work contexts'),
-    expect.stringContaining('Started'),
+  const filed = async (contexts: Record<string, string>) => {
+    const workflows = Object.entries(contexts).map(([id, context]) => ({ id, context, steps: [{ id: 'sum' }] }))
+    box.write(shop.file, { workflows })
+    for (const { id } of workflows) await box.ok('trust', shop.file, '--workflow', id, '--yes')
+  }
+  await filed({ books: 'acme', stock: 'globex' })
+  const runIds: string[] = []
+  for (const [id, text] of Object.entries({ books: 'Pays in EUROS', stock: 'Pays in YEN' })) {
+    agent = () => ({ status: 400, text })
+    runIds.push(await shop.start(id))
+    await box.waitForStatus(runIds.at(-1), 'failed')
+  }
+  const currenciesSeen = async (...calls) => {
+    const from = model.requests.length
+    await shop.check(...runIds.map((runId) => ['read_run', { runId }]), ...calls)
+    const last = model.requests.slice(from).filter((each) => isCheck(each) && each.turn === 1)
+    return last.map(({ body }) => [...new Set(JSON.stringify(body).match(/EUROS|YEN/g))])
+  }
+  const edits = [{ type: 'setField', step: 'sum', path: ['instructions'], value: 'Sum up.' }]
+  const proposal = ['propose_change', { workflowId: 'stock', title: 'Sum', edits }]
+  expect(await currenciesSeen(['start_workflow', { workflowId: 'stock' }], proposal)).toEqual([['EUROS'], ['YEN']])
+  const { listed } = await shop.news()
+  expect(listed.slice(0, 2).map(({ actions }) => actions.map(({ done }) => done))).toEqual([
+    [true, true],
+    [false, false],
   ])
-  expect(await box.api.runs.list.query({ file: shop.file })).toMatchObject([{ message: '' }])
 
-  box.write(shop.file, { workflows: workflows.map((each) => ({ ...each, context: 'acme' })) })
-  const [refiled] = await shop.check(['start_workflow', { workflowId: 'review', message: 'As the last digest said' }])
-  expect(refiled).toContain('several work contexts')
+  await filed({ books: 'initech', stock: 'initech' })
+  expect(await currenciesSeen()).toEqual([[]])
+  const { id } = (await box.api.operator.proposals.query())[0]
+  expect((await box.api.operator.review.query({ id })).problem).toContain('another work context')
+  await box.api.operator.dismiss.mutate({ id })
 })
 
 test('it cannot answer a prompt, start what is not trusted, reach another file or widen access', async () => {
@@ -153,6 +173,7 @@ test('it cannot answer a prompt, start what is not trusted, reach another file o
     propose('digest', { type: 'setField', path: ['access', 'commands'], value: true }),
     propose('digest', { type: 'setField', path: ['approval'], value: 'hands-free' }),
     propose('digest', { type: 'addStep', step: { id: 'more', type: 'command', run: 'true' } }),
+    propose('digest', { type: 'setField', path: ['sharedMemory'], value: false }),
     propose('review', { type: 'removeStep', step: 'ask' }),
   )
   const refusals = [
@@ -161,7 +182,7 @@ test('it cannot answer a prompt, start what is not trusted, reach another file o
     'not confirmed',
     'have no run',
     'only a failed',
-    ...Array(4).fill('Only a person'),
+    ...Array(5).fill('Only a person'),
   ]
   expect(results).toEqual(refusals.map((words) => expect.stringContaining(words)))
   expect(model.requests.findLast(isCheck).tools.sort()).toEqual([
@@ -173,9 +194,9 @@ test('it cannot answer a prompt, start what is not trusted, reach another file o
     'start_workflow',
   ])
   expect((await box.api.runs.result.query({ runId: waiting })).status).toBe('waiting')
-  expect(await box.api.operator.proposals.query()).toEqual([])
+  expect((await box.api.operator.proposals.query()).filter(({ file }) => file === shop.file)).toEqual([])
   expect(box.read(shop.file)).toBe(before)
-  expect((await shop.news()).listed[0].actions.map(({ done }) => done)).toEqual(Array(6).fill(false))
+  expect((await shop.news()).listed[0].actions.map(({ done }) => done)).toEqual(Array(7).fill(false))
 })
 
 test('a proposal changes the file only once a person accepts what they were shown', async () => {

@@ -20,7 +20,7 @@ export const operator = router({
   check: procedure.input(ofWorld).mutation(({ ctx, input }) => ctx.operator.check(input.file)),
 
   /** What a check would see. */
-  survey: procedure.input(ofWorld).query(({ ctx, input }) => ctx.operator.survey(input.file).workflows),
+  survey: procedure.input(ofWorld).query(({ ctx, input }) => ctx.operator.survey(input.file)),
 
   markSeen: procedure.input(ofWorld).mutation(({ ctx, input }) => ctx.operator.markSeen(input.file)),
 

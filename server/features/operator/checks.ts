@@ -42,8 +42,8 @@ export interface Checks {
   /** Inside a commit. */
   add(row: CheckRow): void
   lastAt(file: string): number | undefined
-  /** The latest that called a model, newest first. */
-  latest(file: string, limit: number): (Check & Pick<CheckRow, 'fingerprint'>)[]
+  /** The latest that called a model about this subject, newest first. */
+  latest(file: string, subject: string, limit: number): (Check & Pick<CheckRow, 'fingerprint'>)[]
   tally(file: string, since: number): Tally
   since(file: string, time: number): Span
   day(file: string, day: string): Span
@@ -88,7 +88,8 @@ export function openChecks({ sql }: Store, journals: Journals, runs: Runs): Chec
     lastAt: (file) =>
       sql.prepare<[string], number | null>('SELECT max(at) FROM OperatorCheck WHERE file = ?').pluck().get(file) ??
       undefined,
-    latest: (file, limit) => list(file, 'at > ?', 0, limit),
+    latest: (file, subject, limit) =>
+      list(file, '(SELECT workflowId FROM Run WHERE Run.id = runId) = ?', subject, limit),
     tally: (file, since) => tally(file, 'at > ?', since),
     since: (file, time) => span(file, 'at > ?', time),
     day: (file, day) => span(file, 'day = ?', day),

@@ -8,7 +8,6 @@ import type { Engine } from '../../engine/engine.ts'
 import type { Extension } from '../../engine/extension.ts'
 import type { Providers } from '../../providers/providers.ts'
 import { collection } from '../../store/documents.ts'
-import type { Journals } from '../../store/journal.ts'
 import { type Channel, createChannel } from '../../system/channel.ts'
 import { type Clock, localDate } from '../../system/clock.ts'
 import { hashOf } from '../../system/hash.ts'
@@ -20,7 +19,7 @@ import { type Checks, openChecks } from './checks.ts'
 import { openLedger, type Spending } from './ledger.ts'
 import { OPERATOR_PROMPT } from './prompt.ts'
 import { openProposals, type ProposalParts, type Proposals } from './proposals.ts'
-import { type Survey, type SurveyParts, surveyOf } from './survey.ts'
+import { type Beat, type Survey, type SurveyParts, surveyOf, surveysOf, type WorkflowSurvey } from './survey.ts'
 import { operatorTools } from './tools.ts'
 
 const MINUTE = 60_000
@@ -37,7 +36,6 @@ export interface OperatorParts extends SurveyParts, ProposalParts {
   clock: Clock
   log: Log
   engine: Engine
-  journals: Journals
   errands: Errands
   providers: Providers
 }
@@ -64,10 +62,10 @@ export interface Operator {
   markSeen(file: string): Promise<void>
   /** Resolves when the check has ended. With one under way, it is that one. */
   check(file: string): Promise<void>
-  survey(file: string): Survey
+  survey(file: string): WorkflowSurvey[]
   checks: Checks
   proposals: Proposals
-  tools(file: string): AnyTool[]
+  tools(beat: Beat): AnyTool[]
   /** Starts the intervals. Only an ordinary server calls it. */
   arm(): void
   changed: Channel<[]>
@@ -78,7 +76,7 @@ export interface Operator {
 export function operatorExtension(operator: () => Operator): Extension {
   return {
     errandTools: ({ run: { state } }) =>
-      state.setup.kind === 'operator' ? operator().tools(String(state.setup.errand?.data)) : [],
+      state.setup.kind === 'operator' ? operator().tools(state.setup.errand?.data as Beat) : [],
   }
 }
 
@@ -123,25 +121,29 @@ export async function openOperator(parts: OperatorParts): Promise<Operator> {
   }
 
   /** Starts a check's run if there is news, and gives its id. */
-  async function look(file: string, settings: Saved, at: number): Promise<string | undefined> {
-    const survey = surveyOf(parts, file, at)
+  async function look(survey: Survey, at: number): Promise<string | undefined> {
+    const { file, context } = survey
+    const [settings, subject] = [settingsIfOn(file), `${file}\n${context}`]
     const fingerprint = hashOf(JSON.stringify([survey.fingerprint, settings.goals, settings.model, settings.capUsd]))
-    const earlier = checks.latest(file, EARLIER_CHECKS)
+    const earlier = checks.latest(file, subject, EARLIER_CHECKS)
     const tries =
       earlier[0]?.fingerprint === fingerprint ? earlier.filter((each) => each.fingerprint === fingerprint) : []
     if (tries[0]?.status === 'completed') return undefined
     if (tries.filter(({ answered }) => answered).length >= MAX_TRIES)
       throw new Refusal(`${MAX_TRIES} checks of the same news did not finish, so it waits for other news.`)
     const left = leftUsd(file)
-    const proposed = proposals.list(file).slice(0, EARLIER_PROPOSALS)
+    const proposed = proposals
+      .list(file)
+      .filter((each) => each.context === context)
+      .slice(0, EARLIER_PROPOSALS)
     const message = briefingOf({ settings, survey, earlier, proposals: proposed, leftUsd: left, now: at })
     const heldUsd = await allowance(settings, message, left)
     const { runId } = await errands.start(
       {
         kind: 'operator',
         name: `Operator of ${basename(file)}`,
-        subject: file,
-        data: file,
+        subject,
+        data: { file, context } satisfies Beat,
         source: 'operator',
         system: OPERATOR_PROMPT,
         message,
@@ -158,24 +160,30 @@ export async function openOperator(parts: OperatorParts): Promise<Operator> {
     return runId
   }
 
-  async function carryOut(file: string, settings: Saved): Promise<void> {
+  async function carryOut(file: string): Promise<void> {
     const at = clock.now()
     let skipped: string | null = null
-    const runId = await look(file, settings, at).catch((error) => {
-      skipped = messageOf(error)
-    })
-    if (runId) {
+    let isQuiet = true
+    const skip = (error: unknown): undefined => {
+      skipped ??= messageOf(error)
+    }
+    for (const survey of (await Promise.try(() => surveysOf(parts, file, at)).catch(skip)) ?? []) {
+      const runId = await look(survey, at).catch(skip)
+      if (!runId) continue
+      isQuiet = false
       changed.emit()
       await engine.until(runId, () => false)
       await ledger.settle(runId)
-    } else if (state !== 'closed')
+    }
+    if ((isQuiet || skipped) && state !== 'closed')
       await store.commit(() => checks.add({ file, at, runId: null, fingerprint: '', skipped }))
   }
 
   function check(file: string): Promise<void> {
+    settingsIfOn(file)
     const going =
       underWay.get(file) ??
-      carryOut(file, settingsIfOn(file)).finally(() => {
+      carryOut(file).finally(() => {
         underWay.delete(file)
         changed.emit()
       })
@@ -222,13 +230,13 @@ export async function openOperator(parts: OperatorParts): Promise<Operator> {
     changed,
     list: () => saved.entries().map(([file]) => get(file)),
     survey: (file) => surveyOf(parts, file, clock.now()),
-    tools: (file) => operatorTools({ ...parts, ledger, proposals, leftUsd }, file),
+    tools: (beat) => operatorTools({ ...parts, ledger, proposals, leftUsd }, beat),
     async set(file, settings) {
       if (settings.on && !settings.goals) throw new Refusal('Write the goals that the Operator should check against.')
       if (settings.on) loader.read(file)
       await saved.update(file, (old) => ({ ...settings, seenAt: old?.seenAt }))
-      if (!settings.on)
-        await Promise.all(engine.holders('', file).map((runId) => engine.stop(runId, 'The Operator was turned off.')))
+      const going = runs.unfinished().filter((run) => run.kind === 'operator' && run.workflowId.startsWith(`${file}\n`))
+      if (!settings.on) await Promise.all(going.map(({ id }) => engine.stop(id, 'The Operator was turned off.')))
       tick()
       changed.emit()
     },

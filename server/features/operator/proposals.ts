@@ -13,15 +13,25 @@ import type { Loader } from '../../workflows/load.ts'
 import { dataOf, revisionOf, type Saver } from '../../workflows/save.ts'
 import type { Starter } from '../../workflows/start.ts'
 import type { Trust } from '../../workflows/trust.ts'
+import { type Beat, contextOfData } from './survey.ts'
 
 const MAX_OPEN = 10
 /** What only a person may change. Some of it needs no trust, and so would pass the comparison of grants. */
-const WORKFLOW_GUARDS = ['access', 'approval', 'folder', 'context', 'triggers', 'sendTo', 'worktree']
+const WORKFLOW_GUARDS = [
+  'access',
+  'approval',
+  'folder',
+  'context',
+  'sharedMemory',
+  'triggers',
+  'sendTo',
+  'worktree',
+  'factory',
+]
 const STEP_GUARDS = ['approve', 'plan', 'quarantined', 'tools', 'mcp', 'secrets']
 
-export interface Proposal {
+export interface Proposal extends Beat {
   id: string
-  file: string
   workflowId: string
   name: string
   title: string
@@ -75,10 +85,12 @@ export function openProposals({ store, loader, saver, starter, trust }: Proposal
       .flatMap(([, each]) => (file === undefined || each.file === file ? [each] : []))
       .reverse()
 
-  function vet({ file, workflowId, edits }: Pick<Proposal, 'file' | 'workflowId' | 'edits'>): Review {
+  function vet({ file, context, workflowId, edits }: Beat & Pick<Proposal, 'workflowId' | 'edits'>): Review {
     const team = starter.team({ file, workflowId })
     const loaded = loader.read(file)
     const before = dataOf(loaded, workflowId)
+    if (contextOfData(before) !== context)
+      throw new Refusal('The workflow is in another work context than this proposal.')
     const after = applyEdits(before, edits).data
     if (same(before, after)) throw new Refusal('These edits change nothing.')
     const { workflow } = validateWorkflow(after, workflowId)

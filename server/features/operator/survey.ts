@@ -1,7 +1,10 @@
 import { type FactoryItem, isClosed } from '#core/factory.ts'
+import { contextOf } from '#core/memory/context.ts'
 import { messageOf } from '#core/refusal.ts'
 import type { RunOutcome } from '#core/run/state.ts'
 import { clip, listOf } from '#core/text.ts'
+import { getIn } from '#core/workflow/edits/data.ts'
+import type { Journals } from '../../store/journal.ts'
 import type { RunSummary, Runs } from '../../store/runs.ts'
 import type { Store } from '../../store/store.ts'
 import { hashOf } from '../../system/hash.ts'
@@ -14,6 +17,8 @@ import type { Factory, FactoryState } from '../factory/factory.ts'
 const RECENT_RUNS = 5
 const ITEMS_SHOWN = 10
 const DAY = 86_400_000
+const OWN_RUNS = "FROM Run WHERE file = ? AND workflowId = ? AND kind = 'workflow'"
+const WITHHELD = '(Not shown: it is from another work context.)'
 
 /** A run from outside the factory would work in the person's own checkout, and past the factory's cap and Pause. */
 export const FACTORY_BAR = 'It is in Factory mode, where a person starts and retries the work.'
@@ -45,7 +50,14 @@ export interface WorkflowSurvey {
   })[]
 }
 
-export interface Survey {
+/** What one check is about. No prompt holds the runs of two work contexts, since agents may quote their memory. */
+export interface Beat {
+  file: string
+  /** Empty for no work context. */
+  context: string
+}
+
+export interface Survey extends Beat {
   workflows: WorkflowSurvey[]
   /** Changes with all that is news. Time passing and a run being at work are not. */
   fingerprint: string
@@ -54,11 +66,22 @@ export interface Survey {
 export interface SurveyParts {
   store: Store
   runs: Runs
+  journals: Journals
   loader: Loader
   starter: Starter
   trust: Trust
   queue: Queue
   factory: Factory
+}
+
+/** The context that a workflow is in now, even if it has a fault. */
+export function contextOfData(data: unknown): string {
+  return contextOf({ context: String(getIn(data, ['context']) ?? '') }) ?? ''
+}
+
+export function contextOfRun(journals: Journals, runId: string): string | undefined {
+  const [first] = journals.read(runId, 0, 1)
+  return first?.type === 'run.started' ? contextOfData(first.setup.team.workflow) : undefined
 }
 
 function factorySurvey({ running, reason, capUsd, spentUsd, items }: FactoryState): FactorySurvey {
@@ -81,16 +104,14 @@ export function surveyOf(
   { store, runs, loader, starter, trust, queue, factory }: SurveyParts,
   file: string,
   now: number,
-): Survey {
+): WorkflowSurvey[] {
   const loaded = loader.read(file)
   pickWorkflow(loaded)
-  const own = "FROM Run WHERE file = ? AND workflowId = ? AND kind = 'workflow'"
   const recent = store.sql.prepare<[string, string], WorkflowSurvey['runs'][number]>(`
-    SELECT id, outcome, message, source, substr(error, 1, 500) AS error, costUsd, startedAt, endedAt ${own}
+    SELECT id, outcome, message, source, substr(error, 1, 500) AS error, costUsd, startedAt, endedAt ${OWN_RUNS}
     ORDER BY startedAt DESC LIMIT ${RECENT_RUNS}`)
   const lastDay = store.sql.prepare(`
-    SELECT count(*) AS runs, total(status = 'failed') AS failed, total(costUsd) AS costUsd ${own} AND startedAt > ?`)
-  const lastEnds = store.sql.prepare(`SELECT count(endedAt), max(endedAt) ${own}`).raw()
+    SELECT count(*) AS runs, total(status = 'failed') AS failed, total(costUsd) AS costUsd ${OWN_RUNS} AND startedAt > ?`)
   const prompts = runs.openPrompts().filter((prompt) => prompt.file === file)
 
   function barredBy(workflowId: string): string | undefined {
@@ -102,7 +123,7 @@ export function surveyOf(
     }
   }
 
-  const workflows = loaded.workflows.map(
+  return loaded.workflows.map(
     ({ id, name, workflow }): WorkflowSurvey => ({
       id,
       name,
@@ -120,12 +141,38 @@ export function surveyOf(
       runs: recent.all(file, id),
     }),
   )
-  const news = workflows.map(({ id, barred, queued, queueBlocked, questions, factory }) => [
-    [id, barred, queued, queueBlocked, questions],
-    lastEnds.get(file, id),
-    factory && { ...factory, spentUsd: undefined, items: undefined },
-  ])
-  // Moving a card or writing a note is no news.
-  const definitions = loaded.workflows.map(({ workflow }) => ({ ...workflow, layout: undefined, notes: undefined }))
-  return { workflows, fingerprint: hashOf(JSON.stringify([news, definitions])) }
+}
+
+/** Leaves out the words of the runs from before a workflow was filed under this context. */
+function within(context: string, journals: Journals, workflow: WorkflowSurvey): WorkflowSurvey {
+  const isOwn = (runId: string): boolean => contextOfRun(journals, runId) === context
+  const { runs, questions, factory } = workflow
+  const [latest] = runs
+  return {
+    ...workflow,
+    runs: runs.map((run) => (isOwn(run.id) ? run : { ...run, message: WITHHELD, error: '' })),
+    questions: questions.map((each) => (isOwn(each.runId) ? each : { ...each, text: WITHHELD })),
+    factory: factory?.pausedBecause && latest && !isOwn(latest.id) ? { ...factory, pausedBecause: WITHHELD } : factory,
+  }
+}
+
+/** A world as its checks see it: one survey for each work context. */
+export function surveysOf(parts: SurveyParts, file: string, now: number): Survey[] {
+  const all = surveyOf(parts, file, now)
+  // Not a count of the runs: deleting old ones is no news.
+  const lastEnd = parts.store.sql.prepare(`SELECT id, endedAt ${OWN_RUNS} ORDER BY endedAt DESC, rowid DESC LIMIT 1`)
+  const byContext = Map.groupBy(parts.loader.read(file).workflows, ({ data }) => contextOfData(data))
+  return Array.from(byContext, ([context, own]) => {
+    const workflows = all
+      .filter(({ id }) => own.some((each) => each.id === id))
+      .map((workflow) => within(context, parts.journals, workflow))
+    const news = workflows.map(({ id, barred, queued, queueBlocked, questions, factory }) => [
+      [id, barred, queued, queueBlocked, questions],
+      lastEnd.get(file, id),
+      factory && { ...factory, spentUsd: undefined, items: undefined },
+    ])
+    // Moving a card or writing a note is no news.
+    const definitions = own.map(({ workflow }) => ({ ...workflow, layout: undefined, notes: undefined }))
+    return { file, context, workflows, fingerprint: hashOf(JSON.stringify([news, definitions])) }
+  })
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod'
 import type { Effect } from '#core/access/permission.ts'
 import { spendOf } from '#core/cost/analytics.ts'
-import { contextOf } from '#core/memory/context.ts'
 import type { Effected } from '#core/operator.ts'
 import { Refusal } from '#core/refusal.ts'
 import { success } from '#core/run/message.ts'
 import { asText, clip, dollars, shorten } from '#core/text.ts'
+import type { Data } from '#core/workflow/edits/data.ts'
 import { editSchema } from '#core/workflow/edits/edit.ts'
 import type { RunSummary } from '../../store/runs.ts'
 import { newId } from '../../system/hash.ts'
@@ -15,10 +15,11 @@ import { asOutside } from './briefing.ts'
 import type { Ledger } from './ledger.ts'
 import type { OperatorParts } from './operator.ts'
 import type { Proposals } from './proposals.ts'
-import { FACTORY_BAR, surveyOf } from './survey.ts'
+import { type Beat, contextOfData, contextOfRun, FACTORY_BAR } from './survey.ts'
 
 const MAX_RESUMES = 3
 const STEPS_SHOWN = 30
+const ELSEWHERE = 'is in another work context, which is checked apart from this one.'
 
 export interface ToolParts extends OperatorParts {
   ledger: Ledger
@@ -35,22 +36,21 @@ function effected(text: string, data: Effected): ToolOutput {
   return { ...success(text), data }
 }
 
-/** The Operator's only tools. Each reaches the one file, and none answers a prompt or confirms access. */
-export function operatorTools(parts: ToolParts, file: string): AnyTool[] {
+/** The Operator's only tools. Each reaches one work context of one file, and none answers a prompt or confirms access. */
+export function operatorTools(parts: ToolParts, { file, context }: Beat): AnyTool[] {
   const { store, runs, engine, loader, starter, ledger, proposals, clock } = parts
 
   function ownRun(runId: string): RunSummary {
     const run = runs.get(runId)
     if (run?.file !== file || run.kind !== 'workflow') throw new Refusal(`These workflows have no run "${runId}".`)
+    if (contextOfRun(parts.journals, runId) !== context) throw new Refusal(`${runId} ${ELSEWHERE}`)
     return run
   }
 
-  /** The Operator reads every workflow's runs, so its words could carry one context's memory into another. */
-  function spansContexts(): boolean {
-    const listed = surveyOf(parts, file, clock.now()).workflows.flatMap((each) => each.runs)
-    const starts = listed.flatMap(({ id }) => parts.journals.read(id, 0, 1))
-    const ran = starts.flatMap((event) => (event.type === 'run.started' ? event.setup.team : []))
-    return new Set([...loader.read(file).workflows, ...ran].map(({ workflow }) => contextOf(workflow ?? {}))).size > 1
+  function ownWorkflow(workflowId: string): Data {
+    const data = dataOf(loader.read(file), workflowId)
+    if (contextOfData(data) !== context) throw new Refusal(`"${workflowId}" ${ELSEWHERE}`)
+    return data
   }
 
   /** A run with no budget of its own gets half of what is left, so that one run cannot starve the rest of the day. */
@@ -104,7 +104,7 @@ export function operatorTools(parts: ToolParts, file: string): AnyTool[] {
       repeatable: true,
       run({ workflowId }) {
         // Notes are for people only, and an address in `sendTo` may be a secret in itself.
-        const { notes, layout, sendTo, ...workflow } = dataOf(loader.read(file), workflowId)
+        const { notes, layout, sendTo, ...workflow } = ownWorkflow(workflowId)
         return asOutside(workflowId, workflow)
       },
     }),
@@ -121,11 +121,10 @@ export function operatorTools(parts: ToolParts, file: string): AnyTool[] {
       effect,
       repeatable: false,
       async run({ workflowId, message, inputs = {} }) {
+        ownWorkflow(workflowId)
         const { workflow } = loader.load({ file, workflowId })
         const unknown = Object.keys(inputs).find((name) => !Object.hasOwn(workflow.inputs, name))
         if (unknown !== undefined) throw new Refusal(`"${workflow.name}" has no input "${unknown}".`)
-        if ((message || Object.keys(inputs).length > 0) && spansContexts())
-          throw new Refusal('These workflows are in several work contexts, so start it with no message and no inputs.')
         const heldUsd = allowance(workflowId, 0)
         const { runId } = await starter.start(
           { file, workflowId, message, inputs, source: 'operator' },
@@ -169,7 +168,7 @@ export function operatorTools(parts: ToolParts, file: string): AnyTool[] {
       effect,
       repeatable: false,
       async run(asked) {
-        const { id, name } = await proposals.add({ ...asked, id: newId('proposal'), file, at: clock.now() })
+        const { id, name } = await proposals.add({ ...asked, id: newId('proposal'), file, context, at: clock.now() })
         return effected('It waits for review.', { workflowId: asked.workflowId, name, proposalId: id })
       },
     }),
