@@ -308,6 +308,25 @@ describe('with lines in every layer', () => {
     expect(read).not.toContain('ACME-LINE')
   })
 
+  test("one help chat reads the runs of one context, and none of memory's own", async () => {
+    await runAndSuggest(workflow({ context: 'acme' }), () => [])
+    const errand = (await memory.suggestions.spent.query()).last.runId
+    const [acme, globex] = [await run(workflow({ context: 'acme' })), await run(workflow({ context: 'globex' }))]
+    async function isRead(...runIds: string[]) {
+      const calls = runIds.map((runId) => ({ name: 'read_log', input: { runId } }))
+      agentSays = ({ turn }) => (turn === 0 ? { calls } : 'Done.')
+      const asked = await box.api.help.ask.mutate({ message: 'Why?', screen: { address: '/', controls: [] } })
+      await box.waitForStatus(asked.runId, 'completed')
+      agentSays = () => 'Done.'
+      return model.requests.at(-1).results.map((text) => text.includes('entries:'))
+    }
+    await box.api.conversations.startAfresh.mutate({ id: 'help' })
+    expect(await isRead(errand, globex.runId, acme.runId)).toEqual([false, true, false])
+    expect([await isRead(acme.runId), await isRead(acme.runId, globex.runId)]).toEqual([[false], [false, true]])
+    await box.api.conversations.startAfresh.mutate({ id: 'help' })
+    expect(await isRead(acme.runId)).toEqual([true])
+  })
+
   test('running what changed notices its own memory, and no other', async () => {
     const file = workflow({ context: 'acme' })
     await run(file)

@@ -98,7 +98,7 @@ export async function openFeatures(parts: Running): Promise<Features> {
     memoryUpkeep: wireUpkeep(memory, { ...parts, errands, knownFiles }),
     sites: createSites(parts),
     analytics: openAnalytics(store, clock),
-    help: openHelp(store, conversations, errands),
+    help: openHelp(store, parts.journals, conversations, errands),
     undo: createUndo(engine, parts.blobs),
     signIns: createSignIns(parts.mcp, parts.http, clock, redact),
     async recordings() {

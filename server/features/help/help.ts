@@ -8,6 +8,7 @@ import type { Runs } from '../../store/runs.ts'
 import type { Store } from '../../store/store.ts'
 import type { Conversations } from '../../workflows/conversations.ts'
 import type { Errands } from '../../workflows/errands.ts'
+import { contextReadBy, type Question } from './context.ts'
 import type { Docs } from './docs.ts'
 import { helpMessage, helpSystem } from './prompt.ts'
 
@@ -28,8 +29,15 @@ function logDetailsIn(store: Store): Pick<Help, 'logDetails' | 'setLogDetails'> 
   }
 }
 
-export function openHelp(store: Store, conversations: Conversations, errands: Errands): Help {
+export function openHelp(store: Store, journals: Journals, conversations: Conversations, errands: Errands): Help {
   const setting = logDetailsIn(store)
+
+  function contextSoFar(): string | undefined {
+    const [last] = conversations.page(HELP_CHAT, 1).exchanges
+    const reply = last && journals.state(last.runId)
+    return reply && contextReadBy(reply)
+  }
+
   return {
     ...setting,
     ask: (said, screen, source) =>
@@ -41,7 +49,7 @@ export function openHelp(store: Store, conversations: Conversations, errands: Er
             subject: HELP_CHAT,
             system: helpSystem(setting.logDetails()),
             message: helpMessage(history, screen, said),
-            data: screen,
+            data: { ...screen, context: history ? contextSoFar() : undefined } satisfies Question,
             maxTurns: MAX_TURNS,
             source,
           },
@@ -60,7 +68,7 @@ export function helpExtension(root: string, store: Store, runs: Runs, journals: 
       if (kind !== 'help' || !errand?.data) return []
       const { helpTools, openDocs } = await import('./tools.ts')
       docs ??= openDocs(join(root, 'docs'))
-      return helpTools({ docs, runs, journals, ...logDetailsIn(store) }, errand.data as Screen)
+      return helpTools({ docs, runs, journals, ...logDetailsIn(store) }, run.state)
     },
   }
 }

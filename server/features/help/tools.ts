@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import type { Effect } from '#core/access/permission.ts'
-import { POINT_AT, type Screen } from '#core/chat/help.ts'
+import { POINT_AT } from '#core/chat/help.ts'
+import { contextOf } from '#core/memory/context.ts'
 import { withoutMemory } from '#core/memory/section.ts'
 import { Refusal } from '#core/refusal.ts'
 import { stepPathOf } from '#core/run/address.ts'
@@ -8,10 +9,12 @@ import { fold } from '#core/run/fold.ts'
 import { logLineOf } from '#core/run/log.ts'
 import { success, type ToolResult, textPart } from '#core/run/message.ts'
 import { outside } from '#core/run/outside.ts'
+import type { RunState } from '#core/run/state.ts'
 import { dollars, shorten } from '#core/text.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { Runs } from '../../store/runs.ts'
-import { type AnyTool, defineTool } from '../../tools/tool.ts'
+import { type AnyTool, defineTool, type ToolOutput } from '../../tools/tool.ts'
+import { contextReadBy, type Question, type Reading } from './context.ts'
 import type { Docs } from './docs.ts'
 import { entryLine, findingsOf, seconds } from './findings.ts'
 
@@ -37,22 +40,38 @@ export interface HelpToolParts {
   logDetails(): boolean
 }
 
-export function helpTools({ docs, runs, journals, logDetails }: HelpToolParts, screen: Screen): AnyTool[] {
-  const eventsOf = (runId: string): ReturnType<Journals['read']> => journals.read(runs.require(runId).id)
+export function helpTools({ docs, runs, journals, logDetails }: HelpToolParts, reply: RunState): AnyTool[] {
+  const screen = reply.setup.errand?.data as Question
+  let held = contextReadBy(reply)
+
+  /** The one way to a run's words. */
+  function fromRun(runId: string, read: () => string): ToolOutput {
+    const [first] = journals.read(runs.require(runId).id, 0, 1)
+    if (first?.type !== 'run.started' || first.setup.errand) throw new Refusal(`${runId} is not a workflow's run.`)
+    const context = contextOf(first.setup.team.workflow) ?? ''
+    if (context !== (held ?? context)) {
+      throw new Refusal(
+        `This chat has read a run of another work context, so it cannot read ${runId}. Tell the person to press New chat and ask again.`,
+      )
+    }
+    const text = read()
+    held = context
+    return { ...asData(runId, text), data: { context } satisfies Reading }
+  }
 
   const readEntry = defineTool({
     ...harmless,
     name: 'read_log_entry',
     description: "One entry of a run's log in full, by its number.",
     input: ofRun.extend({ entry: z.int().min(1) }),
-    run({ runId, entry }) {
-      if (!logDetails()) throw new Refusal('Log details has been turned off.')
-      const [event] = journals.read(runs.require(runId).id, entry - 1, 1)
-      if (!event) throw new Refusal(`Run ${runId} has no entry ${entry}.`)
-      // One help chat looks into the runs of every work context.
-      const shown = event.type === 'briefing' ? { ...event, system: withoutMemory(event.system) } : event
-      return asData(runId, shorten(JSON.stringify(shown), MAX_ENTRY))
-    },
+    run: ({ runId, entry }) =>
+      fromRun(runId, () => {
+        if (!logDetails()) throw new Refusal('Log details has been turned off.')
+        const [event] = journals.read(runId, entry - 1, 1)
+        if (!event) throw new Refusal(`Run ${runId} has no entry ${entry}.`)
+        const shown = event.type === 'briefing' ? { ...event, system: withoutMemory(event.system) } : event
+        return shorten(JSON.stringify(shown), MAX_ENTRY)
+      }),
   })
 
   return [
@@ -89,10 +108,11 @@ export function helpTools({ docs, runs, journals, logDetails }: HelpToolParts, s
       name: 'inspect_run',
       description: "A run's errors, and where its time and money went, step by step.",
       input: ofRun,
-      run({ runId }) {
-        const events = eventsOf(runId)
-        return asData(runId, findingsOf(fold(runId, events), events))
-      },
+      run: ({ runId }) =>
+        fromRun(runId, () => {
+          const events = journals.read(runId)
+          return findingsOf(fold(runId, events), events)
+        }),
     }),
     defineTool({
       ...harmless,
@@ -103,16 +123,17 @@ export function helpTools({ docs, runs, journals, logDetails }: HelpToolParts, s
         onlyProblems: z.boolean().optional(),
         before: z.int().optional(),
       }),
-      run({ runId, step, onlyProblems, before = Number.POSITIVE_INFINITY }) {
-        const events = eventsOf(runId)
-        const run = fold(runId, events)
-        const found = events.filter((event) => {
-          const { at = '', level } = logLineOf(run, event)
-          return event.seq < before && (!step || stepPathOf(at) === step) && (!onlyProblems || level)
-        })
-        const lines = found.slice(-LOG_LINES).map((event) => entryLine(run, event, logDetails()))
-        return asData(runId, [`${lines.length} of ${found.length} entries:`, ...lines].join('\n'))
-      },
+      run: ({ runId, step, onlyProblems, before = Number.POSITIVE_INFINITY }) =>
+        fromRun(runId, () => {
+          const events = journals.read(runId)
+          const run = fold(runId, events)
+          const found = events.filter((event) => {
+            const { at = '', level } = logLineOf(run, event)
+            return event.seq < before && (!step || stepPathOf(at) === step) && (!onlyProblems || level)
+          })
+          const lines = found.slice(-LOG_LINES).map((event) => entryLine(run, event, logDetails()))
+          return [`${lines.length} of ${found.length} entries:`, ...lines].join('\n')
+        }),
     }),
     defineTool({
       ...harmless,
