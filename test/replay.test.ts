@@ -144,7 +144,8 @@ test.each([
 })
 
 test.each([
-  ['notes.md', 'The key is lost.', /notes.md differs. "write" reads it.*\+ The key is lost/s],
+  ['notes.md', 'The key is lost.', /notes.md differs.*fixtures.*\+ The key is lost/s],
+  ['check.sh', 'false', /script check.sh differs/],
   [
     'skills/style/SKILL.md',
     '---\ndescription: The house style\n---\nRhyme.',
@@ -170,6 +171,27 @@ test("other line ends, and an edit to a case's own data, are no difference", asy
   const { code } = await box.tutti('test', 'case/data.yaml')
   box.write('case/notes.md', before)
   expect(code).toBe(0)
+})
+
+test('an edit to what an agent opened by itself is a difference, and one to an item is a note', async () => {
+  script = ({ turn }) => (turn === 0 ? call('read_file', { path: 'rules/tone.md' }) : 'Done.')
+  const names = ['rules/tone.md', 'en.md', 'in/a.txt', 'meta/a.json']
+  for (const name of names) box.write(`own/${name}`, 'Old')
+  const steps = [
+    { id: 'each', forEach: { files: 'in/*' }, reads: ['{{inputs.language}}.md', 'meta/{{item.stem}}.json'] },
+  ]
+  const file = box.write('own/f.tutti.json', { inputs: { language: { default: 'en' } }, steps })
+  const runId = await box.run(file, '--wait')
+  const strict = (await box.api.recordings.record.mutate({ runId })).file
+  await box.ok('record', runId, '--out', 'own/lax.yaml', '--fixture', 'own/rules')
+  const verdicts = []
+  for (const [recording, name] of [...names.map((name) => [strict, name]), [box.path('own/lax.yaml'), names[0]]]) {
+    box.write(`own/${name}`, 'New')
+    const { status, notes } = await box.api.recordings.replay.mutate({ file: recording })
+    verdicts.push(`${status} ${notes.length}`)
+    box.write(`own/${name}`, 'Old')
+  }
+  expect(verdicts).toEqual(['failed 0', 'failed 0', 'passed 1', 'passed 1', 'passed 0'])
 })
 
 test('another output is a difference', async () => {
@@ -236,7 +258,9 @@ test('a live test runs cases at once, judges by the checks, and sends nothing', 
 })
 
 test('a failed run replays too, and so does one whose input has gone', async () => {
-  script = () => ({ status: 400, text: 'No.' })
+  script = ({ turn }) =>
+    turn ? { status: 400, text: 'No.' } : call('write_file', { path: 'half.txt', content: 'New' })
+  box.write('gone/half.txt', 'Old')
   box.write('gone/in.txt', 'Soon gone')
   const runId = await box.run(
     box.write('gone/b.tutti.json', {

@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .argument('<run>', "the run's id")
     .option('--out <file>', 'where to write it; default: in tests/ beside the workflow')
     .option('--note <text>', 'a line about the case, kept in the recording')
-    .option('--fixture <files...>', "files under reads that are only this case's data, and may change")
+    .option('--fixture <files...>', "files or folders that are only this case's data, and may change")
     .addHelpText('after', example('tutti record run-4f09c1d27b3e --out tests/refund.recording.yaml'))
     .action(async (runId: string, { out, note, fixture }: { out?: string; note?: string; fixture?: string[] }) => {
       const { file, notes } = await (await connect()).call('recordings.record', {

@@ -90,7 +90,7 @@ const recordingSchema = z.strictObject({
   message: text.optional(),
   inputs: z.record(text, text).optional(),
   unattended: z.boolean().optional(),
-  /** Files under `reads` that are this case's own data, so that the working folder may hold others. */
+  /** Files and folders that are this case's own data, so that the working folder may hold others. */
   fixtures: z.array(text).optional(),
   /** What the workflow gave to every step, and by step path what it gave to each. */
   shared: data,
@@ -104,6 +104,8 @@ const recordingSchema = z.strictObject({
   attachments: z.record(text.regex(/^(?!\.\.?$)[^/\\\0]+$/), content).optional(),
   /** The working folder as the run found it, as far as the run looked. */
   files: files.optional(),
+  /** By path from the working folder, a short hash of each script that a command or a check ran. */
+  scripts: fingerprints.optional(),
 })
 
 export type Recording = z.output<typeof recordingSchema>
@@ -140,4 +142,9 @@ export function readRecording(source: string, fileName: string): Recording {
 /** An entry of a table that came from a file, so that a key such as `constructor` finds nothing. */
 export function own<T>(table: Record<string, T> | undefined, key: string): T | undefined {
   return table && Object.hasOwn(table, key) ? table[key] : undefined
+}
+
+/** Whether an entry of `fixtures` is this file, or a folder around it. */
+export function isUnder(fixture: string, path: string): boolean {
+  return `${path}/`.startsWith(fixture.replace(/\/?$/, '/'))
 }

@@ -32,7 +32,7 @@ function seenOf(entry: unknown): unknown {
 
 /** What a workflow gives to all of its steps. */
 export function sharedOf({ workflow }: Team, inputs: Record<string, string>): Data {
-  const { instructions, approval, access, context } = workflow as typeof workflow & { context?: string }
+  const { instructions, approval, access, context } = workflow
   return {
     ...withoutDefaults({ instructions, approval, context }, workflowSchema.shape),
     access: present(withoutDefaults(access, workflowSchema.shape.access.unwrap().shape)),

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer'
+import { readFileSync, statSync } from 'node:fs'
 import type { Content } from '#core/recording/format.ts'
 import { hashOf } from '../../system/hash.ts'
 
@@ -13,4 +14,23 @@ export function bytesOf(content: Content): Buffer {
 
 export function fingerprintOf(content: Content): string {
   return `sha256:${hashOf(bytesOf(content)).slice(0, 16)}`
+}
+
+/** Git may check a file out with other line ends on another computer. */
+export function withPlainLineEnds(content: Content): Content {
+  return typeof content === 'string' ? content.replaceAll('\r\n', '\n') : content
+}
+
+export function scriptPrintOf(bytes: Buffer): string {
+  return fingerprintOf(withPlainLineEnds(contentOf(bytes, String)))
+}
+
+/** Undefined for what is not a file, is larger, or was changed after `notAfter`. */
+export function readSmall(absolute: string, maxBytes: number, notAfter = Number.POSITIVE_INFINITY): Buffer | undefined {
+  try {
+    const stats = statSync(absolute)
+    return stats.isFile() && stats.size <= maxBytes && stats.mtimeMs <= notAfter ? readFileSync(absolute) : undefined
+  } catch {
+    return undefined
+  }
 }

@@ -1,55 +1,88 @@
-import { readFileSync, statSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { entry } from '#core/collections.ts'
 import { compare, type Difference } from '#core/recording/difference.ts'
-import { type Content, MAX_RECORDING_BYTES, type RecordedCall, type Recording } from '#core/recording/format.ts'
+import {
+  type Content,
+  isUnder,
+  MAX_RECORDING_BYTES,
+  type RecordedCall,
+  type RecordedTask,
+  type Recording,
+} from '#core/recording/format.ts'
 import { fitsMarked } from '#core/recording/marks.ts'
 import { messageOf } from '#core/refusal.ts'
 import { stepPathOf } from '#core/run/address.ts'
 import { textOf } from '#core/run/message.ts'
 import { stepsOf, type Team } from '#core/run/setup.ts'
 import { insideFolder, isOnShare } from '#core/workflow/paths.ts'
+import { isItemPlaceholder, patternOf, placeholdersIn } from '#core/workflow/placeholders.ts'
+import type { Step } from '#core/workflow/schema.ts'
 import { skillsOf, usesModel } from '#core/workflow/step.ts'
 import type { ToolContext } from '../../tools/tool.ts'
 import { FILES_LEAD, skillLine, skillTool, USE_SKILL } from '../skills/extension.ts'
 import { type BrokenSkill, describeFault, pickSkill, type Skill } from '../skills/find.ts'
 import { createSkillLibrary } from '../skills/library.ts'
-import { contentOf, fingerprintOf } from './content.ts'
+import { contentOf, fingerprintOf, readSmall, scriptPrintOf, withPlainLineEnds } from './content.ts'
 import { LEFT_OUT } from './recorded-files.ts'
 
-// A replay runs on the recorded files and skills. These are the edits to them that would change a prompt.
+// A replay runs on the recorded files and skills. These are the edits to them that would change a prompt or a result.
+
+const WRITES = ['write_file', 'edit_file']
 
 export interface Homes {
   home: string
   userHome: string
 }
 
-/** Git may check a file out with other line ends on another computer. */
-function comparable(content: Content): string {
-  return typeof content === 'string' ? content.replaceAll('\r\n', '\n') : fingerprintOf(content)
+function comparable(content: Content): Content {
+  return typeof content === 'string' ? withPlainLineEnds(content) : fingerprintOf(content)
 }
 
 function differenceIn(what: string, recorded: Content, now: Content): Difference | undefined {
   return compare({ kind: 'prompt', text: `${what} differs` }, comparable(recorded), comparable(now), fitsMarked)
 }
 
-function contentAt(absolute: string): Content | undefined {
-  try {
-    const stats = statSync(absolute)
-    return stats.isFile() && stats.size <= MAX_RECORDING_BYTES ? contentOf(readFileSync(absolute), String) : undefined
-  } catch {
-    return undefined
-  }
+/** The paths that `pick` finds in the recorded tasks, from the outermost working folder. */
+function pathsIn({ tasks }: Recording, root: Team, pick: (task: RecordedTask, step: Step) => string[]): Set<string> {
+  const steps = new Map(stepsOf(root).map((each) => [each.path, each]))
+  const paths = Object.entries(tasks).flatMap(([at, task]) => {
+    const { step, team = root } = steps.get(stepPathOf(at)) ?? {}
+    return step ? pick(task, step).map((path) => relative(root.folder, join(team.folder, path))) : []
+  })
+  return new Set(paths.map((path) => path.replaceAll(sep, '/')))
 }
 
-/** By path, the files that the run only read, and that are now different in the working folder. */
-function editedFiles({ files = {}, fixtures = [], tasks }: Recording, { folder }: Team): Map<string, Difference> {
-  const aside = new Set([...fixtures, ...Object.values(tasks).flatMap(({ wrote = {} }) => Object.keys(wrote))])
+/** The files that a `forEach` brought in: the item, and what its placeholders named. */
+function ofItem({ item, read = {} }: RecordedTask, { reads }: Step): string[] {
+  const forAll = reads.filter((path) => !placeholdersIn(path).some(isItemPlaceholder))
+  const isForAll = (path: string): boolean => forAll.some((each) => patternOf(insideFolder(each) ?? each).test(path))
+  return item === undefined ? [] : Object.keys(read).filter((path) => path === item || !isForAll(path))
+}
+
+/** A task that failed has no `wrote`, so its calls are looked at too. */
+function writtenBy({ wrote = {}, turns = [] }: RecordedTask): string[] {
+  const writes = turns.flatMap(({ calls = [] }) => calls).filter((call) => WRITES.includes(call.tool) && !call.refused)
+  return [
+    ...Object.keys(wrote),
+    ...writes.flatMap(({ input }) => (typeof input === 'string' ? [] : String(input.path))),
+  ]
+}
+
+/** By path, the files that the run only read or ran, and that are now different in the working folder. */
+function editedFiles(recording: Recording, root: Team): Map<string, Difference> {
+  const { files = {}, scripts = {} } = recording
+  const written = pathsIn(recording, root, writtenBy)
+  const now = (path: string): Buffer | undefined =>
+    written.has(path) || !insideFolder(path) ? undefined : readSmall(join(root.folder, path), MAX_RECORDING_BYTES)
   const edited = new Map<string, Difference>()
+  for (const [path, recorded] of Object.entries(scripts)) {
+    const bytes = now(path)
+    const text = `The script ${path} differs, so its recorded result may no longer hold.`
+    if (bytes && scriptPrintOf(bytes) !== recorded) edited.set(path, { kind: 'output', text })
+  }
   for (const [path, recorded] of Object.entries(files)) {
-    if (aside.has(path) || recorded === LEFT_OUT || !insideFolder(path)) continue
-    const now = contentAt(join(folder, path))
-    const difference = now !== undefined && differenceIn(`The file ${path}`, recorded, now)
+    const bytes = recorded === LEFT_OUT ? undefined : now(path)
+    const difference = bytes && differenceIn(`The file ${path}`, recorded, contentOf(bytes, String))
     if (difference) edited.set(path, difference)
   }
   return edited
@@ -95,7 +128,7 @@ async function editOf(
   return undefined
 }
 
-/** The first edit to a skill or to a file under `reads`, and the other files that differ. What is not there is no edit. */
+/** The first edit to a skill, a script or a file that the run read, and the items that differ. What is not there is no edit. */
 export async function editsSince(
   recording: Recording,
   root: Team,
@@ -103,18 +136,18 @@ export async function editsSince(
 ): Promise<{ difference?: Difference; others: string[] }> {
   const steps = stepsOf(root)
   if (steps.some(({ team }) => isOnShare(team.folder))) return { others: [] }
-  const edited = editedFiles(recording, root)
+  const [items, others]: [Set<string>, string[]] = [pathsIn(recording, root, ofItem), []]
+  for (const [path, found] of editedFiles(recording, root)) {
+    if (recording.fixtures?.some((fixture) => isUnder(fixture, path))) continue
+    const text = `${found.text} Record the run again, or if the file is only this case's data, add to the recording: fixtures: [${JSON.stringify(path)}]`
+    if (!items.has(path)) return { difference: { ...found, text }, others: [] }
+    others.push(path)
+  }
   const library = createSkillLibrary(home, userHome)
   const skillsIn = new Map<string, ReturnType<typeof library.list>>()
   const byStep = Map.groupBy(Object.entries(recording.tasks), ([at]) => stepPathOf(at))
   for (const { path, step, team } of steps) {
     if (!usesModel(step) || !Object.hasOwn(recording.steps, path)) continue
-    for (const read of step.reads) {
-      const name = relative(root.folder, join(team.folder, read)).replaceAll(sep, '/')
-      const found = edited.get(name)
-      const text = `${found?.text} "${path}" reads it. If it is only this case's data, add to the recording: fixtures: [${JSON.stringify(name)}]`
-      if (found) return { difference: { ...found, at: path, text }, others: [] }
-    }
     const tasks = byStep.get(path)?.map(([, task]) => task) ?? []
     for (const name of skillsOf(step)) {
       const skill = pickSkill(
@@ -128,5 +161,5 @@ export async function editsSince(
       if (found) return { difference: { ...found, at: path }, others: [] }
     }
   }
-  return { others: [...edited.keys()] }
+  return { others }
 }

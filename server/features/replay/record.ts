@@ -1,6 +1,12 @@
 import { dirname, join, relative, sep } from 'node:path'
 import { withoutMemory } from '#core/memory/section.ts'
-import { RECORDING_VERSION, type RecordedCall, type RecordedTask, type Recording } from '#core/recording/format.ts'
+import {
+  isUnder,
+  RECORDING_VERSION,
+  type RecordedCall,
+  type RecordedTask,
+  type Recording,
+} from '#core/recording/format.ts'
 import { mapTexts, marker } from '#core/recording/marks.ts'
 import { definitionOf, observe, present, sharedOf } from '#core/recording/observe.ts'
 import { Refusal } from '#core/refusal.ts'
@@ -146,7 +152,8 @@ export function recordingOf(
 
   function fixtureOf(absolute: string): string {
     const path = relative(team.origin ?? team.folder, absolute).replaceAll(sep, '/')
-    if (!Object.hasOwn(files.initial, path)) throw new Refusal(`Run ${run.id} was not handed ${absolute}.`)
+    const known = Object.keys({ ...files.initial, ...files.scripts })
+    if (!known.some((each) => isUnder(path, each))) throw new Refusal(`Run ${run.id} was not handed ${absolute}.`)
     return path
   }
 
@@ -174,6 +181,7 @@ export function recordingOf(
     tools: present([...tools.values()]),
     attachments: present(Object.fromEntries(attached.map(({ name, blob, path }) => [name, files.content(blob, path)]))),
     files: present(files.initial),
+    scripts: present(files.scripts),
   }
   const cleaned = mapTexts(recording, clean)
   cleaned.workflow.file = relative(options.folder, team.file).replaceAll(sep, '/')

@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs'
 import { basename, join, relative, sep } from 'node:path'
+import { scriptsNamedBy } from '#core/access/scripts.ts'
 import { entry, must } from '#core/collections.ts'
 import { type Content, type Files, MAX_RECORDING_BYTES } from '#core/recording/format.ts'
 import { holdsTasks } from '#core/recording/observe.ts'
@@ -9,7 +9,7 @@ import type { RunState } from '#core/run/state.ts'
 import { isHidden } from '#core/workflow/paths.ts'
 import type { Blobs } from '../../store/blobs.ts'
 import { hashOf } from '../../system/hash.ts'
-import { contentOf } from './content.ts'
+import { contentOf, readSmall, scriptPrintOf } from './content.ts'
 import { runsInReplay } from './own-tools.ts'
 
 export const LEFT_OUT = '[This file is left out of the recording.]\n'
@@ -23,6 +23,8 @@ export interface RecordedFiles {
   found: Map<string, Files>
   /** By a task's address or a call's key: what it wrote by other means than a file tool. */
   made: Map<string, Files>
+  /** The fingerprints of the scripts that ran, unless they have changed since. */
+  scripts: Record<string, string>
   content(hash: string, absolute: string): Content
   notes: Set<string>
 }
@@ -31,9 +33,13 @@ export function callKey({ at, turn, call }: CallAddress): string {
   return `${at} ${turn}.${call}`
 }
 
-function readSmall(absolute: string, maxBytes: number, notAfter = Number.POSITIVE_INFINITY): Buffer | undefined {
-  const stats = statSync(absolute, { throwIfNoEntry: false })
-  return stats?.isFile() && stats.size <= maxBytes && stats.mtimeMs <= notAfter ? readFileSync(absolute) : undefined
+/** The scripts that a command names, in its own spelling. A `package.json` changes for too many other reasons. */
+function scriptsIn(command: string): string[] {
+  const spelled = (name: string): string => {
+    const at = command.toLowerCase().indexOf(name)
+    return at < 0 ? name : command.slice(at, at + name.length)
+  }
+  return [...scriptsNamedBy([command])].filter((name) => name !== 'package.json').map(spelled)
 }
 
 /** Follows the folder through a run's events, and notes each file that the replay's own file tools will not make. */
@@ -44,7 +50,15 @@ export function recordedFiles(
   clean: (text: string) => string,
 ): RecordedFiles {
   const nameOf = (absolute: string): string => relative(run.setup.team.folder, absolute).replaceAll(sep, '/')
-  const files: RecordedFiles = { initial: {}, found: new Map(), made: new Map(), notes: new Set(), content }
+  const files: RecordedFiles = {
+    initial: {},
+    found: new Map(),
+    made: new Map(),
+    scripts: {},
+    notes: new Set(),
+    content,
+  }
+  const under = (all: Map<string, Files>, key: string): Files => entry(all, key, () => ({}))
   const contents = new Map<string, Content>()
   const known = new Map<string, string>()
   const written = new Set<string>()
@@ -82,7 +96,14 @@ export function recordedFiles(
 
   function see(key: string, absolute: string, hash: string): void {
     if (known.get(absolute) !== hash)
-      note(known.has(absolute) ? entry(files.found, key, () => ({})) : files.initial, absolute, hash)
+      note(known.has(absolute) ? under(files.found, key) : files.initial, absolute, hash)
+  }
+
+  function noteScripts(folder: string, command: string): void {
+    for (const name of scriptsIn(command).filter((each) => !isHidden(each))) {
+      const bytes = readSmall(join(folder, name), MAX_OPENED_BYTES, run.startedAt + 1)
+      if (bytes) files.scripts[nameOf(join(folder, name))] = scriptPrintOf(bytes)
+    }
   }
 
   for (const event of events) {
@@ -90,7 +111,10 @@ export function recordedFiles(
     const task = must(run.tasks.get(event.at), 'the task')
     const { folder } = task.step.team
     if (event.type === 'tool.intended' && !runsInReplay(event.name)) wentOutside.add(event.at)
-    if (event.type === 'step.started') {
+    if (event.type === 'check.finished') noteScripts(folder, event.command)
+    else if (event.type === 'tool.intended' && event.name === 'run_command') noteScripts(folder, event.subject ?? '')
+    else if (event.type === 'step.started') {
+      if (task.step.step.type === 'command') noteScripts(folder, task.step.step.run)
       for (const [path, hash] of Object.entries(event.inputs ?? {})) see(event.at, join(folder, path), hash)
     } else if (event.type === 'tool.intended' && event.name === 'read_file' && !isHidden(event.subject ?? '')) {
       const absolute = join(folder, event.subject ?? '')
@@ -102,29 +126,15 @@ export function recordedFiles(
       // A command may have made this output, so that it counted as written before the agent came to edit it.
       const isOutput = task.outcome?.outputs?.some((file) => file.declared && join(folder, file.path) === path)
       if (before && isOutput && !written.has(path) && wentOutside.has(event.at))
-        note(
-          entry(files.found, callKey(event), () => ({})),
-          path,
-          before,
-        )
+        note(under(files.found, callKey(event)), path, before)
       if (runsInReplay(task.turns[event.turn]?.calls[event.call]?.name ?? '')) known.set(path, after)
-      else
-        note(
-          entry(files.made, callKey(event), () => ({})),
-          path,
-          after,
-        )
+      else note(under(files.made, callKey(event)), path, after)
       written.add(path)
     } else if (event.type === 'step.finished' && !holdsTasks(task)) {
       for (const { path, hash, declared } of event.outcome.outputs ?? []) {
         const absolute = join(folder, path)
         const isThere = written.has(absolute) && (!declared || known.get(absolute) === hash)
-        if (!isThere)
-          note(
-            entry(files.made, event.at, () => ({})),
-            absolute,
-            hash,
-          )
+        if (!isThere) note(under(files.made, event.at), absolute, hash)
         written.add(absolute)
       }
     }
