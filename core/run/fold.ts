@@ -42,6 +42,7 @@ function begin(id: string, { setup, seq, time }: EventOf<'run.started'>): RunSta
     paused: false,
     parked: false,
     resumedSeq: 0,
+    crashes: 0,
     workMs: 0,
     budgetUsd: budgetUnder(setup.team.workflow.budgetUsd, setup.capUsd),
     nestedBudgets: new Map(nestedBudgetsOf(setup.team)),
@@ -96,6 +97,7 @@ export function apply(run: RunState, event: RunEvent): void {
       break
     case 'run.ended':
       Object.assign(run, { ended: event, paused: false })
+      if (event.status === 'interrupted' && !event.quit) run.crashes++
       // An interrupted run keeps its questions: an answer given now is used when it resumes.
       if (event.status !== 'interrupted') for (const prompt of run.openPrompts.values()) close(run, prompt)
       touchSteps(run)

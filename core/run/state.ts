@@ -122,6 +122,8 @@ export interface RunState {
   parked: boolean
   /** The `seq` of the last resume. Failures from before it get another go. */
   resumedSeq: number
+  /** How often it was interrupted by anything but a quit. */
+  crashes: number
   /** Time at work up to the last event, since the start or the last resume. */
   workMs: number
   budgetUsd?: number
@@ -159,6 +161,13 @@ export function attemptsAt({ tasks }: RunState, at: Address): TaskState[] {
   const attempts: TaskState[] = []
   for (let task = tasks.get(at); task; task = tasks.get(attemptAddress(at, attempts.length))) attempts.push(task)
   return attempts
+}
+
+const MAX_RESUMES = 3
+
+/** Whether a run that nobody watches is taken up again unasked. One that keeps bringing the server down is not. */
+export function resumesItself({ ended, crashes }: RunState): boolean {
+  return ended?.status === 'interrupted' && (ended.quit === true || crashes <= MAX_RESUMES)
 }
 
 export function statusOf(run: RunState): RunStatus {

@@ -1,6 +1,7 @@
 import { spendOf } from '#core/cost/analytics.ts'
 import { messageFor } from '#core/factory.ts'
 import { messageOf, Refusal } from '#core/refusal.ts'
+import { resumesItself } from '#core/run/state.ts'
 import { dollars } from '#core/text.ts'
 import { workflowKey } from '#core/workflow/key.ts'
 import { OVER_BUDGET } from '../../engine/budget.ts'
@@ -16,7 +17,6 @@ import type { Worktrees } from '../../workflows/worktrees/worktrees.ts'
 import type { Item, Items, Line } from './items.ts'
 import type { Pictures } from './pictures.ts'
 
-const MAX_RESUMES = 3
 const MAX_FAILURES = 3
 
 export interface Controls {
@@ -124,17 +124,13 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
 
   /** Deals with the end of the factory's last run. False while that run goes on. */
   async function settle(line: Line): Promise<boolean> {
-    const last = items.unsettled(line)
-    if (!last) return true
-    const run = runs.get(last.runId)
+    const runId = items.unsettled(line)
+    if (!runId) return true
+    const run = runs.get(runId)
     if (run?.endedAt === null) return false
-    const wasQuit = run?.status === 'interrupted' && engine.state(run.id).ended?.quit
-    if (run?.status === 'interrupted' && (wasQuit || last.resumes < MAX_RESUMES)) {
+    if (run?.status === 'interrupted' && resumesItself(engine.state(runId))) {
       try {
-        const capUsd = capFor(line, run)
-        // Counted first, so that a run which brings the server down at once is not taken up for ever.
-        if (!wasQuit) await write(() => items.countResume(run.id))
-        await starter.resume(run.id, { capUsd })
+        await starter.resume(runId, { capUsd: capFor(line, run) })
         return false
       } catch (error) {
         await pause(line, messageOf(error))
@@ -144,7 +140,7 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
     if (run?.status === 'failed' && ranIntoCap(line, run)) await pause(line, capReached(line))
     else if (failures >= MAX_FAILURES)
       await pause(line, `${failures} items failed in a row. The last said: ${run?.error}`)
-    await Promise.all([adjust(line, { failures }), write(() => items.settle(last.runId))])
+    await Promise.all([adjust(line, { failures }), write(() => items.settle(runId))])
     return true
   }
 

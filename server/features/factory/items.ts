@@ -25,7 +25,8 @@ export interface Items {
   counts(line?: Line): (Line & { open: number; atWork: number; toReview: number })[]
   /** As a budget counts it: with subscriptions at their list price. */
   spent(line: Line): number
-  unsettled(line: Line): { runId: string; resumes: number } | undefined
+  /** The run whose end the factory has yet to deal with. */
+  unsettled(line: Line): string | undefined
 
   // These write, so they run inside a commit.
   insert(row: NewRow): void
@@ -35,7 +36,6 @@ export interface Items {
   started(id: string, runId: string): void
   close(id: string, state: 'done' | 'discarded'): void
   unask(line: Line): void
-  countResume(runId: string): void
   settle(runId: string): void
 }
 
@@ -99,10 +99,10 @@ export function openItems({ sql }: Store): Items {
         line,
       )[0]?.usd ?? 0,
     unsettled: (line) =>
-      all<{ runId: string; resumes: number }>(
-        `SELECT f.runId, resumes FROM FactoryRun f JOIN FactoryItem ON id = itemId WHERE ${IN_LINE} AND NOT settled`,
+      all<{ runId: string }>(
+        `SELECT f.runId FROM FactoryRun f JOIN FactoryItem ON id = itemId WHERE ${IN_LINE} AND NOT settled`,
         line,
-      )[0],
+      )[0]?.runId,
     insert: (row) =>
       run(
         `INSERT INTO FactoryItem (id, file, workflowId, position, state, asked, resume, title, request, source, sourceRef, pictures, comments, addedAt)
@@ -135,14 +135,13 @@ export function openItems({ sql }: Store): Items {
         { id, runId },
       )
       run(
-        `INSERT INTO FactoryRun (runId, itemId, costUsd, listUsd, settled, resumes) VALUES (@runId, @id, 0, 0, 0, 0)
-          ON CONFLICT DO UPDATE SET settled = 0, resumes = 0`,
+        `INSERT INTO FactoryRun (runId, itemId, costUsd, listUsd, settled) VALUES (@runId, @id, 0, 0, 0)
+          ON CONFLICT DO UPDATE SET settled = 0`,
         { id, runId },
       )
     },
     close: (id, state) => run('UPDATE FactoryItem SET state = @state WHERE id = @id', { id, state }),
     unask: (line) => run(`UPDATE FactoryItem SET asked = 0 WHERE ${IN_LINE} AND asked`, line),
-    countResume: (runId) => run('UPDATE FactoryRun SET resumes = resumes + 1 WHERE runId = @runId', { runId }),
     settle: (runId) =>
       run(
         `UPDATE FactoryRun SET settled = 1, costUsd = coalesce((SELECT costUsd FROM Run WHERE id = @runId), costUsd),

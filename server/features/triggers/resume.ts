@@ -1,9 +1,7 @@
 import { Refusal } from '#core/refusal.ts'
 import { TRIGGER_SOURCES } from '#core/run/setup.ts'
-import { collection } from '../../store/documents.ts'
+import { resumesItself } from '#core/run/state.ts'
 import type { TriggerParts } from './parts.ts'
-
-const MAX_RESUMES = 3
 
 type Line = { file: string; workflowId: string }
 
@@ -13,26 +11,22 @@ export interface Resumer {
   close(): Promise<void>
 }
 
-/** Resumes, oldest first, the triggered runs that the end of a server cut off. Only crashes count towards the limit. */
+/** Resumes, oldest first, the triggered runs that the end of a server cut off. */
 export function resumeTriggered({ store, engine, starter, queue, log }: TriggerParts): Resumer {
-  const resumes = collection<number>(store, 'resumes')
   const cutOff = store.sql.prepare<[string], Line & { id: string }>(`
     SELECT id, file, workflowId FROM Run
     WHERE status = 'interrupted' AND source IN (SELECT value FROM json_each(?)) ORDER BY startedAt, rowid`)
-  const mayResume = ({ id }: { id: string }): unknown =>
-    (resumes.get(id) ?? 0) < MAX_RESUMES || engine.state(id).ended?.quit
-  const left = new Set(cutOff.all(JSON.stringify(TRIGGER_SOURCES)).filter(mayResume))
+  const left = new Set(cutOff.all(JSON.stringify(TRIGGER_SOURCES)).filter(({ id }) => resumesItself(engine.state(id))))
   let turn = Promise.resolve()
   let closed = false
 
-  /** False if it must wait for a place. The count comes first, in case the run is what brings the server down. */
+  /** False if it must wait for a place. */
   async function resume(id: string): Promise<boolean> {
     try {
       const { ended, setup } = engine.state(id)
       if (ended?.status !== 'interrupted') return true
       const { file, workflow } = setup.team
       if (engine.holders(file, workflow.id).length >= workflow.maxRuns) return false
-      if (!ended.quit) await resumes.update(id, (times = 0) => times + 1)
       await starter.resume(id)
     } catch (error) {
       if (error instanceof Refusal && error.code === 'busy') return false
@@ -51,13 +45,7 @@ export function resumeTriggered({ store, engine, starter, queue, log }: TriggerP
     })
   }
 
-  engine.events.on(({ id, ended, resumedSeq }) => {
-    if (!ended || closed) return
-    if (left.size > 0) goOn()
-    if (resumedSeq > 0 && ended.status === 'completed' && resumes.get(id)) {
-      resumes.update(id, () => undefined).catch((error) => log('Could not tidy up', error))
-    }
-  })
+  engine.events.on(({ ended }) => ended && !closed && left.size > 0 && goOn())
   goOn()
 
   return {
