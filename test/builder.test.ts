@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { afterAll, beforeAll, expect, test } from 'vitest'
@@ -302,6 +303,16 @@ test('it starts a new chat once the workflow has left a work context', async () 
   workflow('moved', { context: 'globex', steps })
   await turn(file)
   expect(model.requests.map(({ prompt }) => prompt.includes('euros'))).toEqual([true, true, false])
+})
+
+test('a new file does not get the trust of one that had its name', async () => {
+  const step = { id: 'send', type: 'command', run: 'echo sent' }
+  const file = workflow('reborn', { steps: [step] })
+  await box.ok('trust', file, '--yes')
+  rmSync(file)
+  play(edit('Send', add(step)))
+  await box.ok('build', 'Send it', '--out', file)
+  expect((await box.api.workflows.check.query({ file })).unconfirmed).toHaveLength(1)
 })
 
 test('an empty description is refused in a plain sentence', async () => {

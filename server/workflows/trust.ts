@@ -30,6 +30,8 @@ export interface Trust {
   /** Confirms only the keys that the owner was shown, so that an edit made meanwhile is not trusted unseen. */
   confirm(team: Team, keys: readonly string[]): Promise<void>
   forget(file: string, workflowId: string): Promise<void>
+  /** For a new file that the owner did not write: trust goes by path, and may be left from one that once stood there. */
+  forgetFile(file: string): Promise<void>
   get(file: string, workflowId: string): Trusted | undefined
   list(): Trusted[]
   changed: Channel<[file: string, workflowId: string]>
@@ -108,5 +110,9 @@ export function openTrust(
       })
     },
     forget: (file, workflowId) => update(file, workflowId, () => undefined),
+    async forgetFile(file) {
+      for (const [, old] of records.entries())
+        if (old.file === file) await update(file, old.workflowId, () => undefined)
+    },
   }
 }

@@ -109,7 +109,8 @@ export function createBuilder(parts: BuilderParts): Builder {
       if (existsSync(request.file)) return send(request)
       const { text, remove } = createEmpty(request.file)
       try {
-        // A file that once had this name may have left a conversation.
+        // A file that once had this name may have left its trust, and a conversation.
+        await parts.trust.forgetFile(loader.read(request.file).file)
         return { ...(await send(request, { afresh: true })), created: text }
       } catch (error) {
         remove()

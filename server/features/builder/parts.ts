@@ -8,7 +8,7 @@ import type { Saver } from '../../workflows/save.ts'
 import type { Starter } from '../../workflows/start.ts'
 import type { Trust } from '../../workflows/trust.ts'
 
-/** What the Builder is built from. Of trust it gets only the part that reads. */
+/** What the Builder is built from. Of trust it gets no part that confirms. */
 export interface BuilderParts {
   home: string
   store: Store
@@ -18,7 +18,7 @@ export interface BuilderParts {
   loader: Loader
   saver: Saver
   starter: Pick<Starter, 'inspect'>
-  trust: Pick<Trust, 'review'>
+  trust: Pick<Trust, 'review' | 'forgetFile'>
   /** Those that are not archived. */
   contexts(): WorkContext[]
   /** What else a workflow can name, by heading. */

@@ -67,8 +67,7 @@ export async function importFile(
   try {
     mkdirSync(dirname(out), { recursive: true })
     const file = join(realpathSync.native(dirname(out)), basename(out))
-    // Trust goes by path, and may be left from a workflow that once stood here.
-    for (const old of trust.list()) if (old.file === file) await trust.forget(file, old.workflowId)
+    await trust.forgetFile(file)
     writeFileSync(file, text, { flag: 'wx' })
     return { ...preview, file }
   } catch (error) {

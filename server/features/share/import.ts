@@ -63,12 +63,11 @@ export async function importPackage(
       writeFileSync(join(inner, path), Buffer.from(base64, 'base64'), { flag: 'wx', mode: executable ? 0o755 : 0o644 })
     }
     writeFileSync(join(inner, fileName), opened.workflow, { flag: 'wx' })
-    // Trust goes by path, and may be left from a workflow that once stood here.
     const real = existsSync(folder)
       ? realpathSync.native(folder)
       : join(realpathSync.native(dirname(folder)), basename(folder))
     const file = join(real, fileName)
-    for (const old of trust.list()) if (old.file === file) await trust.forget(file, old.workflowId)
+    await trust.forgetFile(file)
     // An empty folder stays the same folder, since a shell may stand in it. The workflow comes last.
     if (!existsSync(real)) renameSync(inner, real)
     else
