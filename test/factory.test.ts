@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { inDatabase } from './database.ts'
 import { sandbox, until } from './harness.ts'
 import { builder, repository } from './repository.ts'
 import type { Script, StandIn } from './stand-in.ts'
@@ -252,6 +253,12 @@ describe('worktree: true', () => {
     const { outputs } = await result(runId)
     expect(await result(again)).toMatchObject({ outcome: 'completed', result: 'made', outputs })
     expect(existsSync(join(tutti.home, 'worktrees', again))).toBe(false)
+
+    inDatabase(tutti, (db) => db.prepare('UPDATE Run SET endedAt = 1 WHERE id = ?').run(again))
+    const expired = () => tutti.api.runs.history.expired.query({ days: 1 })
+    expect(await expired(), 'retention spares work that waits to be merged').toBe(0)
+    await worktrees.discard.mutate({ id: runId })
+    expect(await expired()).toBe(1)
   })
 
   test('a run in a subfolder keeps its trust, survives a kill -9, and is re-run in the same worktree', async () => {

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { strToU8, zipSync } from 'fflate'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { inDatabase } from './database.ts'
 import { sandbox, until } from './harness.ts'
 import { site } from './site.ts'
 import { call, write } from './steps.ts'
@@ -363,6 +364,14 @@ describe('with lines in every layer', () => {
       profile,
       ['Writes in British English.', 'I start work at seven.'],
     ])
+  })
+
+  test("retention deletes the errand that quotes an old run's message", async () => {
+    await runAndSuggest(workflow({}), () => [])
+    const { runId } = (await memory.suggestions.spent.query()).last
+    inDatabase(box, (db) => db.prepare('UPDATE Run SET endedAt = 1 WHERE id = ?').run(runId))
+    await box.api.runs.history.setRetention.mutate({ days: 1 })
+    await until(() => box.api.runs.result.query({ runId }).then(() => false, String))
   })
 
   test("a run's commands cannot read memory", async () => {

@@ -13,6 +13,11 @@ import type { Environments } from '../../workflows/environments.ts'
 
 const HOUR = 3_600_000
 const DAY = 24 * HOUR
+/** Deleting a run removes its worktree, so one whose changes wait to be merged stays. */
+const EXPIRED = `SELECT id FROM Run WHERE kind = 'workflow' AND status != 'interrupted' AND endedAt < ?
+  AND id NOT IN (SELECT runId FROM Worktree WHERE status = 'open')`
+/** One follows each run from the window, and quotes its message. */
+const EXPIRED_ERRANDS = "SELECT id FROM Run WHERE kind = 'memory' AND endedAt < ?"
 
 /** Deletes runs, when a person says so or when they are older than the owner keeps them. */
 export interface History {
@@ -21,7 +26,7 @@ export interface History {
   /** How many days an ended run is kept. Null, the default, keeps all. */
   retention(): number | null
   setRetention(days: number | null): Promise<void>
-  /** The runs that keeping only `days` would delete now. An interrupted run is never among them. */
+  /** The runs that keeping only `days` would delete now. */
   expired(days: number): string[]
   /** The workflows that have runs, by name. */
   workflows(): { file: string; workflowId: string; name: string }[]
@@ -53,33 +58,31 @@ export function openHistory({ home, clock, log, store, blobs, journals, runs, en
   let cancelTimer: (() => void) | undefined
   let closed = false
 
-  function expired(days: number): string[] {
-    const old = "SELECT id FROM Run WHERE kind = 'workflow' AND status != 'interrupted' AND endedAt < ?"
+  function expired(days: number, query = EXPIRED): string[] {
     return sql
-      .prepare<[number], string>(old)
+      .prepare<[number], string>(query)
       .pluck()
       .all(clock.now() - days * DAY)
   }
 
   async function remove(runId: string): Promise<void> {
     const dropFiles = await store.commit(() => {
-      const run = runs.get(runId)
-      if (!run) throw new Refusal(`There is no run "${runId}".`, 'not-found')
-      if (run.endedAt === null || journals.opened(runId)) {
+      if (runs.require(runId).endedAt === null || journals.opened(runId)) {
         throw new Refusal(`Run ${runId} has not ended. Stop it first.`)
       }
       journals.remove(runId)
       for (const rows of ['Prompt WHERE runId', 'Run WHERE id']) sql.prepare(`DELETE FROM ${rows} = ?`).run(runId)
       return blobs.release(runId)
     })
+    // First, since on Windows a file that is open elsewhere cannot be deleted.
+    removed.emit(runId)
     dropFiles()
     await Promise.all([environments.forget(runId), rm(recordDirOf(home, runId), { recursive: true, force: true })])
-    removed.emit(runId)
   }
 
   async function removeExpired(): Promise<void> {
     const days = retention()
-    for (const runId of days === null ? [] : expired(days)) {
+    for (const runId of days === null ? [] : [...expired(days), ...expired(days, EXPIRED_ERRANDS)]) {
       if (closed || days === null || retention() !== days) return
       // It may have been resumed, and have ended again, since the list was made.
       if ((runs.get(runId)?.endedAt ?? clock.now()) >= clock.now() - days * DAY) continue
