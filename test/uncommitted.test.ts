@@ -3,7 +3,7 @@ import { chmodSync, rmSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { sandbox } from './harness.ts'
-import { agent, playReplies, write } from './steps.ts'
+import { agent, call, playReplies, write } from './steps.ts'
 
 const box = sandbox()
 const git = (folder, ...args) => execFileSync('git', args, { cwd: box.path(folder), env: box.env, stdio: 'pipe' })
@@ -67,7 +67,10 @@ test('what the run commits, and the outputs of its items, are no loose end', asy
 test("the baseline outlasts kill -9, and a person's own edit is not laid at the run's door", async () => {
   repository('wait', ['a', 'b'])
   const runId = await start('wait', [
-    agent('stray', [write('a'), 'Done.']),
+    {
+      ...agent('stray', [write('a'), call('remember', { text: 'A is stray.' }), 'Done.']),
+      tools: ['write_file', 'remember'],
+    },
     { id: 'ok', type: 'human', after: ['stray'] },
   ])
   const { id } = await box.waitForPrompt(runId)

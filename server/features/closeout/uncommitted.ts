@@ -13,7 +13,7 @@ import { differ, fingerprinter, GONE, readGitState } from './git-state.ts'
 const MAX_LISTED = 25
 /** Tools that change no file, or journal each change. Any other call, like a check, could have changed anything. */
 const ACCOUNTED = new Set(
-  'read_file list_files search_files write_file edit_file ask_person ask_for_help post_note propose_plan choose give_up use_skill web_search'.split(
+  'read_file list_files search_files write_file edit_file ask_person ask_for_help post_note propose_plan choose give_up use_skill web_search remember'.split(
     ' ',
   ),
 )
@@ -105,7 +105,7 @@ export function uncommittedExtension(git: Git): Extension {
     begin(run) {
       const { setup, tasks, gitBaselines } = run.state
       // Once a step has started it is too late: the folder may hold the run's own changes.
-      if (tasks.size > 0) return undefined
+      if (tasks.size > 0 || setup.errand) return undefined
       const folders = new Set(teamsOf(setup.team).map(({ folder }) => folder))
       const reads = [...folders]
         .filter((folder) => !gitBaselines.has(folder) && repositoryOf(folder))

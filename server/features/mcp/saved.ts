@@ -6,6 +6,7 @@ import type { Store } from '../../store/store.ts'
 import { type Channel, createChannel } from '../../system/channel.ts'
 import type { Cipher } from '../../system/cipher.ts'
 import type { Redactor } from '../../system/redactor.ts'
+import { prefixOf } from '../../tools/mcp/names.ts'
 import type { Login } from '../../tools/mcp/oauth.ts'
 import { secretsIn } from './secrets.ts'
 
@@ -23,6 +24,8 @@ export interface SavedServers {
   /** Throws a `Refusal` if there is none. */
   get(name: string): Saved
   update(name: string, change: (old: Saved | undefined) => Saved | undefined): Promise<void>
+  /** All or none. Refuses a name whose tools would be called as another server's are. */
+  add(servers: [name: string, saved: Saved][]): Promise<void>
   seal(value: Connection | Login): Promise<string>
   /** These two tell the redactor what they open. */
   connectionOf(saved: Saved): Promise<Connection>
@@ -30,6 +33,11 @@ export interface SavedServers {
   guard(value: Connection | Login): void
   /** A server was added or turned on. */
   turnedOn: Channel<[]>
+}
+
+export function checkName(name: string, others: Iterable<string>): void {
+  const twin = [...others].find((other) => prefixOf(other).toLowerCase() === prefixOf(name).toLowerCase())
+  if (twin !== undefined) throw new Refusal(`There is already a server named "${twin}". Choose another name.`, 'exists')
 }
 
 export function openSavedServers(store: Store, cipher: Cipher, redactor: Redactor): SavedServers {
@@ -70,6 +78,17 @@ export function openSavedServers(store: Store, cipher: Cipher, redactor: Redacto
       const now = await records.update(name, change)
       known = undefined
       if (now?.on && !wasOn) turnedOn.emit()
+    },
+    async add(servers) {
+      const addAll = (): void => {
+        for (const [name, saved] of servers) {
+          checkName(name, new Map(records.entries()).keys())
+          records.set(name, saved)
+        }
+      }
+      await store.commit(addAll, { sync: true })
+      known = undefined
+      turnedOn.emit()
     },
     seal(value) {
       guard(value)

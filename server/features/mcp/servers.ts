@@ -14,11 +14,10 @@ import type { Clock } from '../../system/clock.ts'
 import type { Http } from '../../system/http.ts'
 import type { Processes } from '../../system/processes.ts'
 import type { Environment } from '../../system/proxy.ts'
-import { prefixOf } from '../../tools/mcp/names.ts'
 import type { Login, Logins } from '../../tools/mcp/oauth.ts'
 import { completed, filesNamedBy, withoutValues } from './connection.ts'
 import { createLink, type Link } from './link.ts'
-import type { Saved, SavedServers } from './saved.ts'
+import { checkName, type Saved, type SavedServers } from './saved.ts'
 
 /** The MCP servers of this home. Nothing of the MCP client loads until one is connected to. */
 export interface McpServers {
@@ -140,12 +139,6 @@ export function createMcpServers({ saved, processes, clock, ...parts }: ServersP
     return saved.connectionOf(saved.get(name)).catch(() => undefined)
   }
 
-  function checkName(name: string, others: Iterable<string>): void {
-    const twin = [...others].find((other) => prefixOf(other).toLowerCase() === prefixOf(name).toLowerCase())
-    if (twin !== undefined)
-      throw new Refusal(`There is already a server named "${twin}". Choose another name.`, 'exists')
-  }
-
   async function infoOf([name, record]: [string, Saved]): Promise<ServerInfo> {
     const { connection: _, files: __, login, ...options } = record
     const status = links.get(name)?.status() ?? { state: record.on ? 'idle' : 'off', tools: [], warnings: [] }
@@ -163,12 +156,10 @@ export function createMcpServers({ saved, processes, clock, ...parts }: ServersP
     list: () => Promise.all([...saved.all()].map(infoOf)),
     connectionOf: async (name) => withoutValues(await saved.connectionOf(saved.get(name))),
     async add(drafts) {
-      const records = new Map<string, Saved>()
-      for (const { name, connection, ...options } of drafts) {
-        checkName(name, [...saved.all().keys(), ...records.keys()])
-        records.set(name, { ...DEFAULT_OPTIONS, ...options, ...(await sealed(completed(connection))) })
-      }
-      for (const [name, record] of records) await saved.update(name, () => record)
+      const records: [string, Saved][] = []
+      for (const { name, connection, ...options } of drafts)
+        records.push([name, { ...DEFAULT_OPTIONS, ...options, ...(await sealed(completed(connection))) }])
+      await saved.add(records)
       connectAll()
       changed.emit()
     },

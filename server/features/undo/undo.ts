@@ -47,7 +47,10 @@ function changesOf(run: RunState): FileChange[] {
 function leadsElsewhere(path: string): boolean {
   if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) return true
   let folder = dirname(path)
-  while (!existsSync(folder)) folder = dirname(folder)
+  for (; !existsSync(folder); folder = dirname(folder)) {
+    // On Windows, a whole drive may have gone.
+    if (dirname(folder) === folder) return true
+  }
   return realpathSync.native(folder) !== folder
 }
 

@@ -58,7 +58,7 @@ export function openVersions({ store, blobs, journals, loader, saver, clock, log
   const { sql } = store
   const changed: Versions['changed'] = createChannel()
   const inLine = 'FROM Version WHERE file = @file AND workflowId = @workflowId'
-  const rows = sql.prepare<[Line & { limit: number }], Row>(`SELECT * ${inLine} ORDER BY id DESC LIMIT @limit`)
+  const rows = sql.prepare<[Line & { limit: number }], Row>(`SELECT * ${inLine} ORDER BY id DESC LIMIT @limit + 0`)
   const insert = sql.prepare(`INSERT INTO Version (file, workflowId, hash, inWorld, seenAt, lasting, runId)
     VALUES (@file, @workflowId, @hash, @inWorld, @now, @lasting, @runId)`)
   const setRun = sql.prepare('UPDATE Version SET runId = ? WHERE id = ?')
