@@ -1,5 +1,6 @@
 import { textOf } from './run/message.ts'
 import type { RunState } from './run/state.ts'
+import { callsMadeBy } from './run/state.ts'
 import type { Edit } from './workflow/edits/edit.ts'
 
 export const BUILDER_PANEL = 'builder'
@@ -20,8 +21,8 @@ export interface Change {
 
 /** A Builder turn's changes, in order. */
 export function changesOf(run: RunState): Change[] {
-  const calls = [...run.tasks.values()].flatMap(({ turns }) => turns.flatMap((turn) => turn?.calls ?? []))
-  return calls.flatMap((call) => (call?.data as { change?: Change } | undefined)?.change ?? [])
+  const calls = callsMadeBy(run.tasks.values())
+  return calls.flatMap((call) => (call.data as { change?: Change } | undefined)?.change ?? [])
 }
 
 /** The edits that take these changes back. */
@@ -31,7 +32,7 @@ export function undoOf(changes: readonly Change[]): Edit[] {
 
 /** Why a turn's last call failed, if it did. The model may claim success all the same. */
 export function unmendedOf(run: RunState): string | undefined {
-  const calls = [...run.tasks.values()].flatMap(({ turns }) => turns.flatMap((turn) => turn?.calls ?? []))
-  const result = calls.findLast((call) => call?.result && !call.name?.startsWith('read_'))?.result
+  const calls = callsMadeBy(run.tasks.values())
+  const result = calls.findLast((call) => call.result && !call.name?.startsWith('read_'))?.result
   return result?.isError ? textOf(result.parts) : undefined
 }

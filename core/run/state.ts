@@ -170,6 +170,11 @@ export function resumesItself({ ended, crashes }: RunState): boolean {
   return ended?.status === 'interrupted' && (ended.quit === true || crashes <= MAX_RESUMES)
 }
 
+/** Every tool call of these tasks, in order. */
+export function callsMadeBy(tasks: Iterable<TaskState>): CallState[] {
+  return [...tasks].flatMap(({ turns }) => turns.flatMap((turn) => turn?.calls.filter(Boolean) ?? []))
+}
+
 export function statusOf(run: RunState): RunStatus {
   return run.ended?.status ?? (run.openPrompts.size > 0 ? 'waiting' : 'running')
 }

@@ -51,8 +51,7 @@ function readWorkflows(text: string): OpenedPackage['workflows'] {
   for (const [index, workflow] of [first, ...rest].entries()) {
     const [check] = workflow.steps.flatMap(checksOf)
     if (check) refuse(`it carries a check (\`${clip(check, 200)}\`), and packages never do. Ask for a new export.`)
-    if (Reflect.get(workflow, 'sendTo')?.length)
-      refuse('it carries an address to send results to, and packages never do.')
+    if (workflow.sendTo?.length) refuse('it carries an address to send results to, and packages never do.')
     const { folder } = workflow
     if (folder !== '.' && (index === 0 || !isPortable(folder)))
       refuse(`it names the working folder ${clip(folder, 200)}.`)

@@ -1,4 +1,5 @@
-import type { RunResult } from '../run/result.ts'
+import { type RunResult, resultOf } from '../run/result.ts'
+import type { RunState } from '../run/state.ts'
 import { clip, dollars } from '../text.ts'
 import type { Format, RunEventType } from './schema.ts'
 
@@ -8,9 +9,15 @@ export interface WorkflowName {
   file: string
 }
 
-export type News =
-  | { type: RunEventType; data: RunResult & { workflow: WorkflowName } }
-  | { type: 'test'; data: { workflow?: WorkflowName } }
+type Report = RunResult & { workflow: WorkflowName }
+
+/** What a webhook, or a workflow that starts after another, is told of a run. */
+export function reportOf(run: RunState, recordDir: string): Report {
+  const { file, workflow } = run.setup.team
+  return { ...resultOf(run, recordDir), workflow: { id: workflow.id, name: workflow.name, file } }
+}
+
+export type News = { type: RunEventType; data: Report } | { type: 'test'; data: { workflow?: WorkflowName } }
 
 /** Discord refuses more than 2,000 characters. */
 const MAX_TEXT = 1900

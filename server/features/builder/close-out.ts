@@ -1,6 +1,7 @@
 import { textOf } from '#core/run/message.ts'
 import { resultOf } from '#core/run/result.ts'
 import type { RunState, StepState } from '#core/run/state.ts'
+import { callsMadeBy } from '#core/run/state.ts'
 import { asText, clip, count, dollars } from '#core/text.ts'
 
 const MAX_STEPS = 40
@@ -11,10 +12,10 @@ function lines(label: string, texts: string[]): string[] {
 }
 
 function detailsOf({ tasks }: StepState): string[] {
-  const calls = tasks.flatMap(({ turns }) => turns.flatMap((turn) => turn?.calls ?? []))
+  const calls = callsMadeBy(tasks)
   const turns = tasks.flatMap((task) => task.turns.filter((turn) => turn?.reply))
   const failedCalls = calls.flatMap((call) =>
-    call?.result?.isError ? [`${call.name ?? 'a tool'} ${call.subject ?? ''}: ${textOf(call.result.parts)}`] : [],
+    call.result?.isError ? [`${call.name ?? 'a tool'} ${call.subject ?? ''}: ${textOf(call.result.parts)}`] : [],
   )
   const checks = tasks.flatMap((task) => task.checks ?? []).filter(({ passed }) => !passed)
   const answers = tasks

@@ -6,6 +6,7 @@ import { listOf } from '#core/text.ts'
 import { applyEdits } from '#core/workflow/edits/apply.ts'
 import type { Data } from '#core/workflow/edits/data.ts'
 import type { Edit } from '#core/workflow/edits/edit.ts'
+import { workflowKey } from '#core/workflow/key.ts'
 import { collection } from '../../store/documents.ts'
 import { hashOf } from '../../system/hash.ts'
 import type { ToolContext, ToolOutput } from '../../tools/tool.ts'
@@ -41,7 +42,7 @@ export function openEditing(parts: BuilderParts, turn: Turn): Editing {
   const { loader, saver, starter } = parts
   const intents = collection<Intent>(parts.store, 'builderIntent')
   const ref = { file: turn.file, workflowId: turn.workflowId }
-  const key = `${turn.file}\n${turn.workflowId}`
+  const key = workflowKey(ref)
   const read = (): Data => load().data
 
   function load(): { data: Data; revision: string } {

@@ -1,6 +1,5 @@
 import { messageOf } from '#core/refusal.ts'
-import { textOf, textPart } from '#core/run/message.ts'
-import { outside } from '#core/run/outside.ts'
+import { outsideText } from '#core/run/outside.ts'
 import type { RunState } from '#core/run/state.ts'
 import { clip } from '#core/text.ts'
 import type { Data } from '#core/workflow/edits/data.ts'
@@ -18,17 +17,13 @@ function list(items: string[]): string {
   return [...items.slice(0, MAX_LISTED), ...rest].map((item) => `- ${item}`).join('\n') || 'None.'
 }
 
-function asData(source: string, text: string): string {
-  return textOf(outside(source, [textPart(text)]))
-}
-
 /** Only names: a file's content could be a workflow's, with its notes. */
 async function folderSection(parts: BuilderParts, turn: Turn, data: Data): Promise<{ folder?: string; files: string }> {
   try {
     const place = placeOf(parts, turn, data)
     const options = { ignore: ['node_modules/**'], signal: AbortSignal.timeout(1000) }
     const [top, below] = await Promise.all(['*', '*/*'].map((glob) => findFilesIn(place, place.folder, glob, options)))
-    return { folder: place.folder, files: asData('working folder', list([...(top ?? []), ...(below ?? [])])) }
+    return { folder: place.folder, files: outsideText('working folder', list([...(top ?? []), ...(below ?? [])])) }
   } catch (error) {
     return { files: messageOf(error) }
   }
@@ -41,12 +36,15 @@ export async function messageFor(parts: BuilderParts, turn: Turn, data: Data, ru
   const faults = faultsOf(data)
   const sections = {
     ...Object.fromEntries(Object.entries(parts.names()).map(([title, names]) => [title, list(names)])),
-    Skills: asData('skills', list(skills.map(({ name, description = '' }) => `${name}: ${clip(description, 200)}`))),
+    Skills: outsideText(
+      'skills',
+      list(skills.map(({ name, description = '' }) => `${name}: ${clip(description, 200)}`)),
+    ),
     'Work contexts, by id': list(parts.contexts().map(({ id, name }) => `${id}: ${name}`)),
     'Files in the working folder, two levels deep': files,
     'The workflow now': shown(data).trim(),
     ...(faults.length > 0 && { 'Its faults': list(faults) }),
-    ...(run && { 'The run': asData(run.id, closeOutOf(run)) }),
+    ...(run && { 'The run': outsideText(run.id, closeOutOf(run)) }),
     'The person asks': run ? IMPROVE_REQUEST : turn.said,
   }
   return Object.entries(sections)

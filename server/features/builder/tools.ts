@@ -4,6 +4,7 @@ import { changesOf } from '#core/builder.ts'
 import { Refusal } from '#core/refusal.ts'
 import { textPart } from '#core/run/message.ts'
 import { outside } from '#core/run/outside.ts'
+import { callsMadeBy } from '#core/run/state.ts'
 import { SKILL_NAME } from '#core/skills/parse.ts'
 import { type Data, getIn, listAt, stepIndex } from '#core/workflow/edits/data.ts'
 import { editSchema } from '#core/workflow/edits/edit.ts'
@@ -43,7 +44,7 @@ async function declined(context: ToolContext, text: string): Promise<string | un
 
 /** A new attempt at a failed turn starts from the same message, which lacks what the earlier attempt changed. */
 function isBehind({ run, state }: AgentTask): boolean {
-  const hasRead = state.turns.some((turn) => turn?.calls.some((call) => call?.name === 'read_workflow' && call.result))
+  const hasRead = callsMadeBy([state]).some(({ name, result }) => name === 'read_workflow' && result)
   return state.step.tasks[0] !== state && !hasRead && changesOf(run.state).length > 0
 }
 

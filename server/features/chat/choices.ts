@@ -1,10 +1,11 @@
 import type { Decision } from '#core/chat/notes.ts'
 import { entry } from '#core/collections.ts'
 import type { RunState } from '#core/run/state.ts'
+import { placeOfKey } from '#core/workflow/key.ts'
 import { choicesOf, nameOf } from '#core/workflow/step.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { Store } from '../../store/store.ts'
-import { type Board, boardOf, placeOf } from './notes.ts'
+import { type Board, boardOf } from './notes.ts'
 
 const RUNS_READ = 50
 
@@ -39,7 +40,7 @@ export function openChoices({ sql }: Store, journals: Journals): (board: Board) 
   }
 
   return ({ key, context }) => {
-    const { file, workflowId } = placeOf(key)
+    const { file, workflowId } = placeOfKey(key)
     const runs = latest.all(file, workflowId).map(({ id }) => ({ id, key: `${id} ${journals.lastSeq(id)}` }))
     read = new Map(runs.reverse().map((run) => [run.key, entry(read, run.key, () => readRun(run.id))]))
     return [...read.values()].flat().filter((each) => each.context === context)

@@ -50,8 +50,7 @@ export function deliverNotes(notes: Notes): NonNullable<Extension['beforeTurn']>
 
   return ({ run, at, step, state }, turn) => {
     const { id: runId, setup } = run.state
-    const mail: Mail = mailOf.get(run) ?? { board: boardOf(setup.team), version: 0, unsent: new Map() }
-    mailOf.set(run, mail)
+    const mail = entry(mailOf, run, (): Mail => ({ board: boardOf(setup.team), version: 0, unsent: new Map() }))
     const version = notes.version(mail.board.key)
     if (version === 0) return
     if (version !== mail.version) Object.assign(mail, { version, unsent: new Map() })

@@ -31,11 +31,6 @@ export interface Board {
   context: string
 }
 
-export function placeOf(key: string): { file: string; workflowId: string } {
-  const cut = key.lastIndexOf('\n')
-  return { file: key.slice(0, cut), workflowId: key.slice(cut + 1) }
-}
-
 export function boardOf({ file, workflow }: Team): Board {
   return { key: workflowKey({ file, workflowId: workflow.id }), context: contextOf(workflow) ?? '' }
 }

@@ -5,10 +5,11 @@ import { messageOf } from '#core/refusal.ts'
 import { finalText } from '#core/run/result.ts'
 import type { Team } from '#core/run/setup.ts'
 import { type RunState, stepStatusOf } from '#core/run/state.ts'
+import { placeOfKey } from '#core/workflow/key.ts'
 import type { Store } from '../../store/store.ts'
 import type { Log } from '../../system/log.ts'
 import { agentIn } from '../../workflows/chat-team.ts'
-import { type BoardNote, boardOf, placeOf } from './notes.ts'
+import { type BoardNote, boardOf } from './notes.ts'
 import { conversationId, type Replies, type ReplyParts } from './replies.ts'
 
 export interface Waking {
@@ -58,7 +59,7 @@ export function createWaking({ store, notes, engine, starter, conversations, rep
   async function wake(note: BoardNote): Promise<void> {
     try {
       const to = must(note.to, 'an addressee')
-      const team = starter.team(placeOf(note.board))
+      const team = starter.team(placeOfKey(note.board))
       if (needsNoReply(note, team, to)) await store.commit(() => notes.setWake(note.id, undefined))
       else if (isInRun(team, to.id)) await store.commit(() => notes.setWake(note.id, 'in-run'))
       else if (isBusy(note, team, to)) return

@@ -11,6 +11,7 @@ import {
 import { toCsv } from '#core/cost/csv.ts'
 import { splitModelId } from '#core/providers.ts'
 import type { RunOutcome } from '#core/run/state.ts'
+import { placeOfKey } from '#core/workflow/key.ts'
 import { baseName } from '#core/workflow/paths.ts'
 import { collection } from '../../store/documents.ts'
 import type { Run, Spend } from '../../store/generated/client.ts'
@@ -69,10 +70,8 @@ function addSums(group: Group, row: Sums, withTasks: boolean): void {
 }
 
 function placeOf(workflow: string): { file: string; ownUse?: string } {
-  const end = workflow.lastIndexOf('\n')
-  return end < 0
-    ? { file: '', ownUse: OWN_USES[workflow as keyof typeof OWN_USES] ?? workflow }
-    : { file: workflow.slice(0, end) }
+  if (workflow.includes('\n')) return placeOfKey(workflow)
+  return { file: '', ownUse: OWN_USES[workflow as keyof typeof OWN_USES] ?? workflow }
 }
 
 /** Counted in UTC, where every day is as long as the next. */

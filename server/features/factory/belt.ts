@@ -3,7 +3,7 @@ import { messageFor } from '#core/factory.ts'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import { resumesItself } from '#core/run/state.ts'
 import { dollars } from '#core/text.ts'
-import { workflowKey } from '#core/workflow/key.ts'
+import { type Placed, workflowKey } from '#core/workflow/key.ts'
 import { OVER_BUDGET } from '../../engine/budget.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { collection } from '../../store/documents.ts'
@@ -14,7 +14,7 @@ import type { Log } from '../../system/log.ts'
 import { inTurn } from '../../system/turns.ts'
 import type { Starter } from '../../workflows/start.ts'
 import type { Worktrees } from '../../workflows/worktrees/worktrees.ts'
-import type { Item, Items, Line } from './items.ts'
+import type { Item, Items } from './items.ts'
 import type { Pictures } from './pictures.ts'
 
 const MAX_FAILURES = 3
@@ -30,11 +30,11 @@ export interface Controls {
 
 /** Moves each factory on: one item at a time, under its cap. */
 export interface Belt {
-  controls(line: Line): Controls
-  adjust(line: Line, change: Partial<Controls>): Promise<void>
-  pause(line: Line, reason?: string): Promise<void>
+  controls(line: Placed): Controls
+  adjust(line: Placed, change: Partial<Controls>): Promise<void>
+  pause(line: Placed, reason?: string): Promise<void>
   /** Does `work` while nothing else happens in that factory, then moves it on. */
-  alone(line: Line, work: () => Promise<unknown>): Promise<void>
+  alone(line: Placed, work: () => Promise<unknown>): Promise<void>
   /** Takes up what the last server left. */
   arm(): void
   busy(): boolean
@@ -63,7 +63,7 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
   const stored = collection<Controls>(store, 'factories')
   const turns = new Map<string, Promise<unknown>>()
   /** The factories that a run's end may concern. */
-  const watched = new Map<string, Line>()
+  const watched = new Map<string, Placed>()
   const controls: Belt['controls'] = (line) => stored.get(workflowKey(line)) ?? { running: false }
   const write = (work: () => void): Promise<void> => store.commit(work, { sync: true })
   let closed = false
@@ -76,13 +76,13 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
     await Promise.all([adjust(line, { running: false, reason }), write(() => items.unask(line))])
   }
 
-  function capReached(line: Line): string {
+  function capReached(line: Placed): string {
     const cap = dollars(controls(line).capUsd ?? 0)
     return `The spending cap of ${cap} does not cover more work (${dollars(items.spent(line))} is spent). Raise it to go on.`
   }
 
   /** The most that a run may come to, with what it has cost so far. */
-  function capFor(line: Line, run?: RunSummary): number | undefined {
+  function capFor(line: Placed, run?: RunSummary): number | undefined {
     const { capUsd } = controls(line)
     if (capUsd === undefined) return undefined
     const left = capUsd - items.spent(line)
@@ -91,14 +91,14 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
   }
 
   /** Its budget ran out, and that budget was all that the cap had left. */
-  function ranIntoCap(line: Line, run: RunSummary): boolean {
+  function ranIntoCap(line: Placed, run: RunSummary): boolean {
     const { capUsd } = controls(line)
     if (capUsd === undefined || !run.error.includes(OVER_BUDGET)) return false
     const room = capUsd - items.spent(line) + spendOf(run, 'list')
     return (engine.state(run.id).budgetUsd ?? 0) >= room - 1e-9
   }
 
-  async function begin(line: Line, item: Item): Promise<void> {
+  async function begin(line: Placed, item: Item): Promise<void> {
     const { workflow, folder } = starter.team(line)
     requireFactoryMode(workflow)
     const last = item.resume && item.runId ? runs.get(item.runId) : undefined
@@ -123,7 +123,7 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
   }
 
   /** Deals with the end of the factory's last run. False while that run goes on. */
-  async function settle(line: Line): Promise<boolean> {
+  async function settle(line: Placed): Promise<boolean> {
     const runId = items.unsettled(line)
     if (!runId) return true
     const run = runs.get(runId)
@@ -144,7 +144,7 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
     return true
   }
 
-  async function moveOn(line: Line): Promise<void> {
+  async function moveOn(line: Placed): Promise<void> {
     if (closed || !(await settle(line)) || items.counts(line)[0]?.atWork) return
     const { running } = controls(line)
     const item = items.next(line, !running)
@@ -169,7 +169,7 @@ export function createBelt(parts: BeltParts, items: Items, pictures: Pictures, o
     })
   }
 
-  const nudge = (line: Line): void => void alone(line, async () => {}).catch((error) => log('A factory broke', error))
+  const nudge = (line: Placed): void => void alone(line, async () => {}).catch((error) => log('A factory broke', error))
 
   engine.events.on(({ ended, setup: { team } }) => {
     const line = ended && watched.get(workflowKey({ file: team.file, workflowId: team.workflow.id }))

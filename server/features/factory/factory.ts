@@ -1,12 +1,13 @@
 import { type FactoryItem, type ItemDetail, type ItemStatus, MAX_OPEN_ITEMS, MAX_TITLE } from '#core/factory.ts'
 import { Refusal } from '#core/refusal.ts'
 import { clip, count, listOf } from '#core/text.ts'
+import { type Placed, workflowKey } from '#core/workflow/key.ts'
 import { type Channel, createChannel } from '../../system/channel.ts'
 import type { Clock } from '../../system/clock.ts'
 import { newId } from '../../system/hash.ts'
 import type { Loader, WorkflowRef } from '../../workflows/load.ts'
 import { type Belt, type BeltParts, type Controls, createBelt, requireFactoryMode } from './belt.ts'
-import { type Item, type Line, openItems } from './items.ts'
+import { type Item, openItems } from './items.ts'
 import { openPictures, type Upload } from './pictures.ts'
 
 const CLOSED_LISTED = 100
@@ -19,7 +20,7 @@ export interface NewItem extends WorkflowRef {
   pictures?: Upload[]
 }
 
-export interface FactoryState extends Line, Omit<Controls, 'failures'> {
+export interface FactoryState extends Placed, Omit<Controls, 'failures'> {
   name: string
   /** Whether the file has Factory mode on. */
   on: boolean
@@ -32,15 +33,15 @@ export interface Factory extends Pick<Belt, 'arm' | 'busy' | 'close'> {
   /** Resolves once the item is on disk. */
   add(item: NewItem): Promise<{ itemId: string; duplicate: boolean }>
   /** The workflows with open items, and those in these files that have Factory mode on. */
-  all(files: Iterable<string>): (Line & { name: string })[]
+  all(files: Iterable<string>): (Placed & { name: string })[]
   toReview(): number
   state(ref: WorkflowRef): FactoryState
   item(id: string): ItemDetail
   pictures(id: string): Promise<string[]>
-  start(line: Line): Promise<void>
+  start(line: Placed): Promise<void>
   /** The item at work finishes. */
-  pause(line: Line): Promise<void>
-  setCap(line: Line, capUsd: number | undefined): Promise<void>
+  pause(line: Placed): Promise<void>
+  setCap(line: Placed, capUsd: number | undefined): Promise<void>
   /** To that place among the queued items, from 0. */
   move(id: string, place: number): Promise<void>
   retry(id: string): Promise<void>
@@ -60,7 +61,7 @@ export function openFactory(parts: BeltParts & { home: string; loader: Loader; c
   const write = <T>(work: () => T): Promise<T> => store.commit(work, { sync: true })
 
   /** Items outlast a file that has gone or broken. */
-  function about(ref: WorkflowRef): Line & { name: string; on: boolean } {
+  function about(ref: WorkflowRef): Placed & { name: string; on: boolean } {
     try {
       const { file, workflow } = loader.load(ref)
       return { file, workflowId: workflow.id, name: workflow.name, on: workflow.factory === true }
@@ -73,7 +74,7 @@ export function openFactory(parts: BeltParts & { home: string; loader: Loader; c
     }
   }
 
-  function factoriesIn(path: string): Line[] {
+  function factoriesIn(path: string): Placed[] {
     try {
       const { file, workflows } = loader.read(path)
       return workflows.flatMap(({ workflow }) => (workflow?.factory ? { file, workflowId: workflow.id } : []))
@@ -117,15 +118,7 @@ export function openFactory(parts: BeltParts & { home: string; loader: Loader; c
         ...line,
         id,
         request,
-        title:
-          title ||
-          clip(
-            request
-              .split(/[\r\n]/, 1)
-              .join()
-              .trim(),
-            MAX_TITLE,
-          ),
+        title: title || clip(request.replace(/[\r\n].*/s, '').trim(), MAX_TITLE),
         source: source || 'local-api',
         sourceRef: sourceRef || null,
         pictures: await pictures.save(id, uploads),
@@ -155,7 +148,7 @@ export function openFactory(parts: BeltParts & { home: string; loader: Loader; c
       const counts = items.counts()
       const paths = new Set([...files, ...counts.map(({ file }) => file)])
       const lines = [...counts.filter(({ open }) => open > 0), ...[...paths].flatMap(factoriesIn)]
-      return [...new Map(lines.map((line) => [`${line.file}\n${line.workflowId}`, line])).values()].map(about)
+      return [...new Map(lines.map((line) => [workflowKey(line), line])).values()].map(about)
     },
     toReview: () => items.counts().reduce((sum, { toReview }) => sum + toReview, 0),
     state(ref) {

@@ -1,14 +1,9 @@
 import type { FactoryItem, ItemDetail } from '#core/factory.ts'
 import { Refusal } from '#core/refusal.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import type { Store } from '../../store/store.ts'
 
-/** A workflow by its file's real path and its id. */
-export interface Line {
-  file: string
-  workflowId: string
-}
-
-export type NewRow = Line &
+export type NewRow = Placed &
   Pick<ItemDetail, 'id' | 'title' | 'request' | 'source' | 'sourceRef' | 'pictures' | 'addedAt'>
 export type Item = ItemDetail & { resume: boolean }
 
@@ -17,16 +12,16 @@ export interface Items {
   /** Refuses an unknown item. */
   get(id: string): Item
   /** The open ones in their order, then the latest closed ones. */
-  list(line: Line, closed: number): FactoryItem[]
-  openWith(line: Line, sourceRef: string): string | undefined
+  list(line: Placed, closed: number): FactoryItem[]
+  openWith(line: Placed, sourceRef: string): string | undefined
   /** With `onlyAsked`, the first that a person asked for by itself. */
-  next(line: Line, onlyAsked: boolean): Item | undefined
+  next(line: Placed, onlyAsked: boolean): Item | undefined
   /** For each workflow with items, how many are open, at work and waiting for review. */
-  counts(line?: Line): (Line & { open: number; atWork: number; toReview: number })[]
+  counts(line?: Placed): (Placed & { open: number; atWork: number; toReview: number })[]
   /** As a budget counts it: with subscriptions at their list price. */
-  spent(line: Line): number
+  spent(line: Placed): number
   /** The run whose end the factory has yet to deal with. */
-  unsettled(line: Line): string | undefined
+  unsettled(line: Placed): string | undefined
 
   // These write, so they run inside a commit.
   insert(row: NewRow): void
@@ -35,7 +30,7 @@ export interface Items {
   move(id: string, place: number): void
   started(id: string, runId: string): void
   close(id: string, state: 'done' | 'discarded'): void
-  unask(line: Line): void
+  unask(line: Placed): void
   settle(runId: string): void
 }
 

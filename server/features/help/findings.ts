@@ -1,7 +1,7 @@
 import type { RunEvent } from '#core/run/events.ts'
 import { logLineOf } from '#core/run/log.ts'
 import { addTokens, contextTokens, noTokens } from '#core/run/message.ts'
-import { outcomeOf, type RunState, type StepState, stepStatusOf } from '#core/run/state.ts'
+import { callsMadeBy, outcomeOf, type RunState, type StepState, stepStatusOf } from '#core/run/state.ts'
 import { taskName } from '#core/run/task-name.ts'
 import { criticalPathOf, gapsOf, spansOf } from '#core/run/timeline.ts'
 import { clip, count, dollars } from '#core/text.ts'
@@ -18,7 +18,7 @@ export function seconds(ms: number): string {
 function stepLine(run: RunState, step: StepState, gaps: ReturnType<typeof gapsOf>): string {
   const turns = step.tasks.flatMap((task) => task.turns)
   const replies = turns.flatMap((turn) => turn?.reply ?? [])
-  const calls = turns.flatMap((turn) => turn?.calls ?? [])
+  const calls = callsMadeBy(step.tasks)
   const tokens = noTokens()
   for (const reply of replies) addTokens(tokens, reply.tokens)
   const spans = step.tasks.flatMap((task) => spansOf(task, run.time, gaps))
@@ -32,7 +32,7 @@ function stepLine(run: RunState, step: StepState, gaps: ReturnType<typeof gapsOf
     step.model && `${step.model}, ${dollars(step.costUsd)}, ${count(replies.length, 'model call')}`,
     step.model && `tokens: ${contextTokens(tokens)} in, of which ${tokens.cacheRead} cached, ${tokens.output} out`,
     calls.length > 0 &&
-      `${count(calls.length, 'tool call')}, ${calls.filter((call) => call?.result?.isError).length} failed`,
+      `${count(calls.length, 'tool call')}, ${calls.filter((call) => call.result?.isError).length} failed`,
     error && `error: ${clip(error, MAX_ERROR)}`,
   ]
     .filter(Boolean)

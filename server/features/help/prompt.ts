@@ -1,6 +1,5 @@
 import type { Screen } from '#core/chat/help.ts'
-import { textOf, textPart } from '#core/run/message.ts'
-import { outside } from '#core/run/outside.ts'
+import { outsideText } from '#core/run/outside.ts'
 
 const HELP = `You are the help chat of Tutti, a local app in which a person draws a team of AI agents, runs it on a folder and answers its questions. You explain and investigate. You can change nothing, so say what the person should do.
 
@@ -27,6 +26,6 @@ export function helpSystem(logDetails: boolean): string {
 }
 
 export function helpMessage(history: string, { address, controls }: Screen, said: string): string {
-  const shown = outside('the screen', [textPart(`Address: ${address}\nControls: ${JSON.stringify(controls)}`)])
-  return `${history}# On screen now\n\n${textOf(shown)}\n\n# The person's message\n\n${said}`
+  const shown = outsideText('the screen', `Address: ${address}\nControls: ${JSON.stringify(controls)}`)
+  return `${history}# On screen now\n\n${shown}\n\n# The person's message\n\n${said}`
 }

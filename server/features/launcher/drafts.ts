@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '#core/refusal.ts'
-import { workflowKey } from '#core/workflow/key.ts'
+import { type Placed, workflowKey } from '#core/workflow/key.ts'
 import { baseName } from '#core/workflow/paths.ts'
 import { collection } from '../../store/documents.ts'
 import type { Store } from '../../store/store.ts'
@@ -23,12 +23,6 @@ export interface Draft {
   message: string
   inputs: Record<string, string>
   files: DraftFile[]
-}
-
-/** A workflow by its file's real path and its id. */
-export interface Placed {
-  file: string
-  workflowId: string
 }
 
 /** One draft a workflow, with the files that were uploaded to it. */

@@ -3,13 +3,14 @@ import { accessOf } from '#core/access/quarantine.ts'
 import { Refusal } from '#core/refusal.ts'
 import type { ModelRequest } from '#core/run/message.ts'
 import { stepsOf } from '#core/run/setup.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import type { Access, Approval, Step } from '#core/workflow/schema.ts'
 import { nameOf, usesModel } from '#core/workflow/step.ts'
 import type { Engine } from '../../engine/engine.ts'
 import type { Problem } from '../../workflows/preflight.ts'
 import type { PlacedRequest, Queue } from '../../workflows/queue.ts'
 import type { Starter } from '../../workflows/start.ts'
-import type { Drafts, Placed } from './drafts.ts'
+import type { Drafts } from './drafts.ts'
 
 /** A workflow's draft, for all of the workflow or for `only` one step. */
 export interface Launch extends Placed {

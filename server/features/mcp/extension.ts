@@ -2,8 +2,8 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { listedServerTools, namesIn, serversOf } from '#core/access/mcp.ts'
 import { messageOf } from '#core/refusal.ts'
-import { failure, textOf, textPart } from '#core/run/message.ts'
-import { outside } from '#core/run/outside.ts'
+import { failure } from '#core/run/message.ts'
+import { outsideText } from '#core/run/outside.ts'
 import { listOf } from '#core/text.ts'
 import type { Access, Step } from '#core/workflow/schema.ts'
 import type { Extension } from '../../engine/extension.ts'
@@ -75,7 +75,7 @@ function toolFor(servers: McpServers, server: string, tool: ServerTool, { run }:
         const folder = join(recordDirOf(home, run.state.id), 'results')
         return presentResult(source, result, { folder, keep, redact: run.parts.redact })
       }
-      const said = textOf(outside(source, [textPart(whyNot(server, result))]))
+      const said = outsideText(source, whyNot(server, result))
       const isUnknown = result.kind === 'hung' || result.kind === 'gone'
       return failure(`The MCP server "${server}" failed this call.\n${said}${isUnknown ? `\n${UNKNOWN}` : ''}`)
     },

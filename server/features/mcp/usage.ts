@@ -1,5 +1,6 @@
 import { ALL_SERVERS, namesIn, serverGrant } from '#core/access/mcp.ts'
 import { stepsOf, type Team } from '#core/run/setup.ts'
+import { workflowKey } from '#core/workflow/key.ts'
 import { nameOf } from '#core/workflow/step.ts'
 import type { WorkflowRef } from '../../workflows/load.ts'
 import type { Trust } from '../../workflows/trust.ts'
@@ -54,7 +55,10 @@ export function workflowsUsing(
           serversFor(step, team.workflow.access, servers, () => all).includes(name),
         )
       )
-        found.set(`${root.file}\n${root.workflow.id}`, { file: root.file, name: root.workflow.name })
+        found.set(workflowKey({ file: root.file, workflowId: root.workflow.id }), {
+          file: root.file,
+          name: root.workflow.name,
+        })
     } catch {}
   }
   return [...found.values()]

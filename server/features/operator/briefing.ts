@@ -1,14 +1,13 @@
 import { stringify } from 'yaml'
 import type { OperatorSettings } from '#core/operator.ts'
-import { textOf, textPart } from '#core/run/message.ts'
-import { outside } from '#core/run/outside.ts'
+import { outsideText } from '#core/run/outside.ts'
 import { dollars } from '#core/text.ts'
 import type { Check } from './checks.ts'
 import type { Proposal } from './proposals.ts'
 import type { Survey } from './survey.ts'
 
 export function asOutside(source: string, value: unknown): string {
-  return textOf(outside(source, [textPart(stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }))]))
+  return outsideText(source, stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }))
 }
 
 function timeOf(time: number): string {

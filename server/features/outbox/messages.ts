@@ -1,3 +1,4 @@
+import type { Placed } from '#core/workflow/key.ts'
 import type { Outgoing } from '../../store/generated/client.ts'
 import type { Store } from '../../store/store.ts'
 
@@ -17,7 +18,7 @@ export interface Messages {
   /** When the next one that is not due yet will be. */
   nextAt(now: number): number | undefined
   /** Newest first. */
-  list(workflow?: { file: string; workflowId: string }): Logged[]
+  list(workflow?: Placed): Logged[]
   forgetRun(runId: string): void
   forgetOld(now: number): void
 }

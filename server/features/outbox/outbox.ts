@@ -1,9 +1,9 @@
 import { Refusal } from '#core/refusal.ts'
 import type { RunEvent } from '#core/run/events.ts'
-import { resultOf } from '#core/run/result.ts'
 import type { RunState } from '#core/run/state.ts'
-import { bodyOf, type News } from '#core/triggers/bodies.ts'
+import { bodyOf, type News, reportOf } from '#core/triggers/bodies.ts'
 import { DEFAULT_EVENTS, type RunEventType } from '#core/triggers/schema.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import { recordDirOf } from '../../engine/record.ts'
 import type { Outgoing } from '../../store/generated/client.ts'
 import type { Journals } from '../../store/journal.ts'
@@ -24,7 +24,7 @@ const LONGEST_WAIT_MS = 60_000
 /** Tells addresses about runs. A message is stored in the transaction of the event that it is about. */
 export interface Outbox {
   destinations: Destinations
-  log(workflow?: { file: string; workflowId: string }): Logged[]
+  log(workflow?: Placed): Logged[]
   /** One attempt, with no retry. */
   test(target: Target, workflow?: News['data']['workflow']): Promise<Attempt>
   /** Under the same id, with its retries anew. */
@@ -117,13 +117,13 @@ export function openOutbox(given: OutboxParts): Outbox {
 
   journals.writing.on((run, events) => {
     const { kind, team, whole } = run.setup
-    const { id, name, sendTo = [] } = team.workflow
+    const { sendTo = [] } = team.workflow
     if (kind !== 'workflow' || whole || sendTo.length + destinations.list().length === 0) return
     for (const type of new Set(events.flatMap((event) => typeOf(event) ?? []))) {
       const all = [...sendTo.map(targetOf), ...destinations.list()]
       const targets = all.filter(({ events = DEFAULT_EVENTS }) => events.includes(type))
       if (targets.length === 0) continue
-      const data = { ...resultOf(run, recordDirOf(home, run.id)), workflow: { id, name, file: team.file } }
+      const data = reportOf(run, recordDirOf(home, run.id))
       for (const target of targets) messages().add(messageFor(target, { type, data }, run))
       wake()
     }

@@ -14,6 +14,7 @@ import { messageOf, Refusal } from '#core/refusal.ts'
 import { type Contents, contentsOf } from '#core/share/contents.ts'
 import { MAX_PACKAGE_BYTES, type OpenedPackage, parsePackage } from '#core/share/package.ts'
 import { freeId } from '#core/workflow/edits/data.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import { hashOf } from '../../system/hash.ts'
 import { realFile } from '../../workflows/load.ts'
 import type { Trust } from '../../workflows/trust.ts'
@@ -46,7 +47,7 @@ export function previewPackage(path: string): Preview {
 export async function importPackage(
   trust: Trust,
   request: { file: string; folder: string; hash: string },
-): Promise<{ file: string; workflowId: string }> {
+): Promise<Placed> {
   const opened = open(request.file)
   const { folder } = request
   if (opened.hash !== request.hash) throw new Refusal(`${request.file} has changed since it was shown. Open it again.`)

@@ -80,8 +80,7 @@ export function skillsExtension(library: SkillLibrary): Extension {
     const names = skillsOf(step)
     if (names.length === 0) return []
     const { folder } = scope.team
-    const byFolder = found.get(run) ?? new Map()
-    found.set(run, byFolder)
+    const byFolder = entry(found, run, () => new Map())
     const known = byFolder.get(folder)
     if (known && names.some((name) => !pickSkill(known, name))) byFolder.delete(folder)
     const all: ReturnType<SkillLibrary['list']> = entry(byFolder, folder, () => library.list(folder))

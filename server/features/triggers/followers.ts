@@ -1,4 +1,4 @@
-import { resultOf } from '#core/run/result.ts'
+import { reportOf } from '#core/triggers/bodies.ts'
 import { recordDirOf } from '../../engine/record.ts'
 import { chainOf } from '../../workflows/hooks.ts'
 import type { ArmedSet } from './armed.ts'
@@ -16,7 +16,7 @@ export function startFollowers(
     if (!ended || setup.kind !== 'workflow' || setup.whole || events.at(-1)?.type !== 'run.ended') return
     if (ended.status !== 'completed' && ended.status !== 'failed') return
     const chain = chainOf(setup)
-    const { id, name } = setup.team.workflow
+    const { name } = setup.team.workflow
     const note = `"${name}" ${ended.status} as ${run.id}.`
     for (const armed of armedSet.all()) {
       const after = armed.after.find(
@@ -29,7 +29,7 @@ export function startFollowers(
         deliveries.pass(armed, 'skipped', { source: 'chain', note: `${note} ${why}` })
         continue
       }
-      const result = { ...resultOf(run, recordDirOf(home, run.id)), workflow: { id, name, file: setup.team.file } }
+      const result = reportOf(run, recordDirOf(home, run.id))
       const body = { bytes: Buffer.from(JSON.stringify(result, null, 2)), extension: 'json' }
       deliveries.enqueue(armed, { source: 'chain', note, message: after.message, inputs: after.inputs, chain, body })
     }

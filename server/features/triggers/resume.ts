@@ -1,19 +1,18 @@
 import { Refusal } from '#core/refusal.ts'
 import { TRIGGER_SOURCES } from '#core/run/setup.ts'
 import { resumesItself } from '#core/run/state.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import type { TriggerParts } from './parts.ts'
-
-type Line = { file: string; workflowId: string }
 
 export interface Resumer {
   /** Whether a run of this workflow has yet to be resumed. Later deliveries wait behind it. */
-  isResuming(workflow: Line): boolean
+  isResuming(workflow: Placed): boolean
   close(): Promise<void>
 }
 
 /** Resumes, oldest first, the triggered runs that the end of a server cut off. */
 export function resumeTriggered({ store, engine, starter, queue, log }: TriggerParts): Resumer {
-  const cutOff = store.sql.prepare<[string], Line & { id: string }>(`
+  const cutOff = store.sql.prepare<[string], Placed & { id: string }>(`
     SELECT id, file, workflowId FROM Run
     WHERE status = 'interrupted' AND source IN (SELECT value FROM json_each(?)) ORDER BY startedAt, rowid`)
   const left = new Set(cutOff.all(JSON.stringify(TRIGGER_SOURCES)).filter(({ id }) => resumesItself(engine.state(id))))

@@ -3,6 +3,7 @@ import { must } from '#core/collections.ts'
 import { Refusal } from '#core/refusal.ts'
 import { setIn } from '#core/workflow/edits/data.ts'
 import { difference } from '#core/workflow/edits/difference.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import type { Blobs } from '../../store/blobs.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { Store } from '../../store/store.ts'
@@ -46,7 +47,6 @@ interface VersionParts {
   log: Log
 }
 
-type Line = { file: string; workflowId: string }
 type Row = Omit<Version, 'current'> & { hash: string; inWorld: number }
 
 function textOf(loaded: LoadedFile, workflowId: string): string {
@@ -58,13 +58,13 @@ export function openVersions({ store, blobs, journals, loader, saver, clock, log
   const { sql } = store
   const changed: Versions['changed'] = createChannel()
   const inLine = 'FROM Version WHERE file = @file AND workflowId = @workflowId'
-  const rows = sql.prepare<[Line & { limit: number }], Row>(`SELECT * ${inLine} ORDER BY id DESC LIMIT @limit + 0`)
+  const rows = sql.prepare<[Placed & { limit: number }], Row>(`SELECT * ${inLine} ORDER BY id DESC LIMIT @limit + 0`)
   const insert = sql.prepare(`INSERT INTO Version (file, workflowId, hash, inWorld, seenAt, lasting, runId)
     VALUES (@file, @workflowId, @hash, @inWorld, @now, @lasting, @runId)`)
   const setRun = sql.prepare('UPDATE Version SET runId = ? WHERE id = ?')
   const setLasting = sql.prepare('UPDATE Version SET lasting = 1 WHERE id = ?')
   const thin = sql
-    .prepare<[Line], number>(`DELETE ${inLine} AND runId IS NULL AND NOT lasting
+    .prepare<[Placed], number>(`DELETE ${inLine} AND runId IS NULL AND NOT lasting
       AND id < (SELECT id ${inLine} ORDER BY id DESC LIMIT 1 OFFSET ${NEWEST - 1}) RETURNING id`)
     .pluck()
 
@@ -110,7 +110,7 @@ export function openVersions({ store, blobs, journals, loader, saver, clock, log
   })
 
   /** A file that is broken is the one whose history is wanted most. */
-  function open({ file: given, workflowId }: WorkflowRef): { line: Line; loaded: LoadedFile; all: Row[] } {
+  function open({ file: given, workflowId }: WorkflowRef): { line: Placed; loaded: LoadedFile; all: Row[] } {
     const loaded = loader.read(given)
     const { file } = loaded
     const last = sql.prepare<[string], string>('SELECT workflowId FROM Version WHERE file = ? ORDER BY id DESC').pluck()

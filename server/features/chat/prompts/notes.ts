@@ -1,6 +1,5 @@
 import { type Decision, MAX_NOTE, type Note } from '#core/chat/notes.ts'
-import { textOf, textPart } from '#core/run/message.ts'
-import { outside } from '#core/run/outside.ts'
+import { outsideText } from '#core/run/outside.ts'
 import { shorten } from '#core/text.ts'
 
 const INTRO = `## New in the team conversation
@@ -13,7 +12,7 @@ const VERBS = { note: 'wrote', decision: 'decided', help: 'asks for help', fresh
 export function noteText({ kind, from, to, text, outside: isOutside }: Decision, reader?: string, when = ''): string {
   const whom = to ? `, to ${to.id === reader ? 'you' : to.name}` : ''
   const quoted = shorten(text, MAX_NOTE).replace(/^/gm, '> ')
-  const body = isOutside && from ? textOf(outside(from.name, [textPart(quoted)])) : quoted
+  const body = isOutside && from ? outsideText(from.name, quoted) : quoted
   return `${from ? `Teammate ${JSON.stringify(from.name)}` : 'The person'} ${VERBS[kind]}${whom}${when}:\n${body}`
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import type { Layer } from '#core/memory/line.ts'
-import { type Asking, asData, HOW_TO_WRITE, proposedLine, section } from './lines.ts'
+import { outsideText } from '#core/run/outside.ts'
+import { type Asking, HOW_TO_WRITE, proposedLine, section } from './lines.ts'
 
 const SYSTEM = `You help a person fill one page of a memory for their AI agents: single lines that every later run is told. You turn their answers, or a document, into lines for that page. They read and edit each before it is saved.
 
@@ -36,7 +37,7 @@ export function fillPrompt({ today, layer, name, known }: Page, material: Materi
           "The person's answers",
           material.answers.map(({ question, answer }) => `${question}\n${answer}\n`),
         )
-      : section('The document', [asData(material.source, material.document)])
+      : section('The document', [outsideText(material.source, material.document)])
   const held = section(
     'On the page already',
     known.map((text) => `- ${text}`),

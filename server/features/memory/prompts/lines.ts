@@ -1,7 +1,5 @@
 import * as z from 'zod'
 import { MAX_LINE_LENGTH } from '#core/memory/line.ts'
-import { textOf, textPart } from '#core/run/message.ts'
-import { outside } from '#core/run/outside.ts'
 
 /** One use of a model: what it is told, and the shape of its answer. */
 export interface Asking<Result> {
@@ -31,8 +29,4 @@ Its kind:
 
 export function section(heading: string, items: readonly string[]): string {
   return items.length > 0 ? `## ${heading}\n\n${items.join('\n')}\n\n` : ''
-}
-
-export function asData(source: string, text: string): string {
-  return textOf(outside(source, [textPart(text)]))
 }

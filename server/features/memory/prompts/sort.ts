@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { NO_CONTEXT, type WorkContext } from '#core/memory/context.ts'
-import { type Asking, asData, section } from './lines.ts'
+import { outsideText } from '#core/run/outside.ts'
+import { type Asking, section } from './lines.ts'
 
 const SYSTEM = `You help a person file their workflows under work contexts. A context is a client, a project or an area of work, and a workflow's agents are told all that is remembered about its context.
 
@@ -24,7 +25,7 @@ export function sortPrompt(
   const listed = contexts.map(
     ({ id, name, holds }) => `- ${id}: ${name}${holds.length > 0 ? `. Filed here: ${holds.join('; ')}` : ''}`,
   )
-  const described = workflows.map((text, index) => `Workflow ${index + 1}\n${asData('workflow file', text)}`)
+  const described = workflows.map((text, index) => `Workflow ${index + 1}\n${outsideText('workflow file', text)}`)
   return {
     name: 'Sort my workflows',
     system: SYSTEM,

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import type { Line } from '#core/memory/line.ts'
-import { type Asking, asData, HOW_TO_WRITE, proposedLine, section } from './lines.ts'
+import { outsideText } from '#core/run/outside.ts'
+import { type Asking, HOW_TO_WRITE, proposedLine, section } from './lines.ts'
 
 const MAX_SUGGESTED = 5
 
@@ -50,7 +51,7 @@ export function suggestPrompt({ today, workflow, context, shared, known, seen, s
   const place = z.enum(shared ? ['you', 'business', 'work'] : ['work'])
   const replaces = z.int().min(0).max(known.length).nullish()
   const quote = ({ question, words }: Said): string =>
-    `${question ? `An agent asked:\n${asData('agent', question)}\n` : ''}The person: ${words}\n`
+    `${question ? `An agent asked:\n${outsideText('agent', question)}\n` : ''}The person: ${words}\n`
   return {
     name: 'Memory suggestions',
     system: SYSTEM,
