@@ -22,9 +22,11 @@ const ROWS = {
   prepare: 'Reading and indexing after a start, in the background, ms',
   first: 'The first choice after that, ms',
   later: 'Later choices, ms',
-  changed: 'A choice right after a line has changed, ms',
+  again: 'Indexing again after a line has changed, in the background, ms',
+  changed: 'The first choice after that change, ms',
 }
 type Figures = Record<keyof typeof ROWS, number>
+const KEYS = Object.keys(ROWS) as (keyof Figures)[]
 
 const { words } = writer(1)
 
@@ -47,13 +49,14 @@ async function afterAStart({ recall, lines }: Memory): Promise<Partial<Figures>>
   }
   const prepare = await timed(recall.prepare)
   const first = await timeChoice()
-  const [later, changed]: [number[], number[]] = [[], []]
+  const [later, again, changed]: [number[], number[], number[]] = [[], [], []]
   while (later.length < ROUNDS) later.push(await timeChoice())
   for (const id of [...lines.all().keys()].slice(0, CHANGES)) {
     await lines.update(id, { text: words(12) })
+    again.push(await timed(recall.prepare))
     changed.push(await timeChoice())
   }
-  return { prepare, first, later: median(later), changed: median(changed) }
+  return { prepare, first, later: median(later), again: median(again), changed: median(changed) }
 }
 
 /** Each start is a process of its own, so that no code is warm. */
@@ -77,23 +80,22 @@ async function measure(length: number): Promise<Figures> {
   )
   rmSync(folder, { recursive: true })
   const of = (key: keyof Figures): number => median(starts.map((each) => each[key]))
-  return { save, kB, prepare: of('prepare'), first: of('first'), later: of('later'), changed: of('changed') }
+  return { ...Object.fromEntries(KEYS.map((key) => [key, of(key)])), save, kB } as Figures
 }
 
 const [stored] = process.argv.slice(2)
 if (stored) console.log(JSON.stringify(await withMemory(stored, afterAStart)))
 else {
   const [small, large] = [await measure(1000), await measure(10_000)]
-  const keys = Object.keys(ROWS) as (keyof Figures)[]
   printTable(
     ['Lines', '1,000', '10,000'],
-    keys.map((key) => [ROWS[key], figure(small[key]), figure(large[key])]),
+    KEYS.map((key) => [ROWS[key], figure(small[key]), figure(large[key])]),
   )
   printTargets([
     ...(['first', 'later', 'changed'] as const).map((key) => ({ what: ROWS[key], measured: large[key], atMost: 5 })),
     {
       what: 'Ten times the lines, the worst ratio above',
-      measured: Math.max(...keys.map((key) => large[key] / small[key])),
+      measured: Math.max(...KEYS.map((key) => large[key] / small[key])),
       atMost: 12,
     },
   ])

@@ -84,6 +84,7 @@ export function rerank(ranked: Ranked, layer: readonly Line[]): Ranked {
   const fresh = new Set(layer)
   const [kept, gone]: [Entry[], Entry[]] = [[], []]
   for (const each of ranked.entries) (fresh.delete(each.line) ? kept : gone).push(each)
+  if (fresh.size + gone.length === 0) return ranked
   const added = [...fresh].map((line) => ({
     line,
     kind: KINDS.indexOf(line.kind),
@@ -102,10 +103,14 @@ export function rerank(ranked: Ranked, layer: readonly Line[]): Ranked {
 function currentIn(ranked: Ranked, now: number): Current {
   if (ranked.current && ranked.current.from <= now && now < ranked.current.until) return ranked.current
   const entries = ranked.entries.filter(({ line }) => isCurrent(line, now))
-  const until = entries.reduce((soonest, { line }) => Math.min(soonest, expiryOf(line)), Number.POSITIVE_INFINITY)
-  const slots = new Uint32Array(entries.map((each) => each.slot))
-  const wanted = entries.reduce((sum, { tokens }) => sum + tokens, 0)
-  const least = entries.reduce((fewest, { tokens }) => Math.min(fewest, tokens), Number.POSITIVE_INFINITY)
+  const slots = new Uint32Array(entries.length)
+  let [until, least, wanted] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY, 0]
+  entries.forEach(({ line, slot, tokens }, place) => {
+    slots[place] = slot
+    until = Math.min(until, expiryOf(line))
+    least = Math.min(least, tokens)
+    wanted += tokens
+  })
   ranked.current = { from: now, until, entries, slots, wanted, least }
   return ranked.current
 }
