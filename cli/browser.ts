@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
+import which from 'which'
 
 function candidates(): string[] {
-  const { PATH = '', PROGRAMFILES, LOCALAPPDATA } = process.env
+  const { PROGRAMFILES, LOCALAPPDATA } = process.env
   if (process.platform === 'darwin') {
     const names = ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser']
     return names.map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`)
@@ -21,7 +22,7 @@ function candidates(): string[] {
     'microsoft-edge',
     'brave-browser',
   ]
-  return names.flatMap((name) => PATH.split(delimiter).flatMap((folder) => (folder ? [join(folder, name)] : [])))
+  return names.flatMap((name) => which.sync(name, { nothrow: true }) ?? [])
 }
 
 /** A Chromium-family browser, which can show Tutti in a window of its own. */

@@ -1,10 +1,22 @@
-import { InvalidArgumentError } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import { Refusal } from '#core/refusal.ts'
 
 /** For `command.addHelpText('after', …)`. */
 export function example(...lines: string[]): string {
   return `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  ${line}`).join('\n')}`
 }
+
+/** Gives the function that adds a subcommand to `parent`. */
+export function subcommandsOf(parent: Command): (usage: string, description: string, ...examples: string[]) => Command {
+  return (usage, description, ...examples) =>
+    parent
+      .command(usage)
+      .description(description)
+      .addHelpText('after', example(...examples))
+}
+
+/** For `command.option(...)`. */
+export const WHICH_WORKFLOW = ['--workflow <id>', 'which workflow, in a file that holds several'] as const
 
 /** Collects an option that may be given many times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
@@ -28,4 +40,11 @@ export function refuseInsideRun(command: string): void {
   if (process.env.TUTTI_RUN) {
     throw new Refusal(`"tutti ${command}" is for a person, and does not work inside a run's own commands.`)
   }
+}
+
+/** Refuses inside a run all of a command's subcommands but those that only look. */
+export function forPeople(parent: Command, ...lookingOnly: string[]): Command {
+  return parent.hook('preAction', (_, action) => {
+    if (!lookingOnly.includes(action.name())) refuseInsideRun(`${parent.name()} ${action.name()}`)
+  })
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { PRESETS, PROVIDER_KINDS, type Price, type ProviderInput, type ProviderKind } from '#core/providers.ts'
-import { Refusal } from '#core/refusal.ts'
 import { wholeNumber } from './options.ts'
+import { keyIn } from './private-input.ts'
 
 export interface SettingOptions {
   baseUrl?: string
@@ -45,14 +45,6 @@ export function withSettingOptions(command: Command): Command {
     .option('--price <in,cached,out>', 'dollars a million tokens', price)
     .option('--context-window <tokens>', 'how much its models can hold', wholeNumber)
     .option('--timeout <seconds>', 'the longest silence to wait through (default: 900)', wholeNumber)
-}
-
-function keyIn(variable: string): string {
-  const key = process.env[variable]
-  if (key?.trim()) return key
-  // What was given may be the key itself, so only what looks like a name is repeated.
-  const which = /^[A-Z][A-Z0-9_]*$/.test(variable) ? variable : 'That variable'
-  throw new Refusal(`${which} is not set. --key-env takes the name of a variable that holds the key.`)
 }
 
 /** Only the settings that were given. */

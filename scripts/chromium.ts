@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import which from 'which'
 import { runTool } from './tools.ts'
 
 /** The Chromium on PATH. With none, Playwright uses its own. */
 export function findChromium(): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter)
   return ['chromium', 'google-chrome', 'google-chrome-stable', 'chromium-browser']
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find((file) => existsSync(file))
+    .flatMap((name) => which.sync(name, { nothrow: true }) ?? [])
+    .at(0)
 }
 
 export function ensureChromium(): boolean {

@@ -24,7 +24,7 @@ export interface Outcome {
 export interface SpawnOptions {
   env?: Record<string, string | undefined>
   cwd?: string
-  stdin?: string
+  stdin?: string | Buffer
 }
 
 /** Waits until `look` gives something truthy, and returns that. */

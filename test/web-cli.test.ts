@@ -36,8 +36,12 @@ test('secrets, search, sites and git work from the command line', async () => {
   })
 
   const set = ['secret', 'set', 'TOKEN', '--site', api.host]
-  expect((await box.start(set, { stdin: 'tok-20417\n', env: { TUTTI_RUN: 'run-1' } }).done).code).toBe(2)
-  expect((await box.start(set, { stdin: 'tok-20417\n' }).done).code).toBe(0)
+  for (const args of [set, ['provider', 'update', 'x', '--base-url', api.url], ['api', 'config']]) {
+    const inside = await box.start(args, { stdin: 'tok-20417\n', env: { TUTTI_RUN: 'run-1' } }).done
+    expect(inside).toMatchObject({ code: 2, stderr: expect.stringContaining('is for a person') })
+  }
+  // As PowerShell's `>` saves it.
+  expect((await box.start(set, { stdin: Buffer.from('\ufefftok-20417\r\n', 'utf16le') }).done).code).toBe(0)
   expect(JSON.parse(await box.ok('secret', 'list', '--json'))).toEqual([
     { name: 'TOKEN', sites: [api.host], updatedAt: expect.any(Number) },
   ])

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander'
 import { connect } from '../connect.ts'
-import { example } from '../options.ts'
+import { example, refuseInsideRun } from '../options.ts'
 import { printJson } from '../print.ts'
 
 const ACTIONS = ['on', 'cli', 'off', 'rotate', 'config'] as const
@@ -12,6 +12,7 @@ const MEANING = {
 }
 
 async function api(action: (typeof ACTIONS)[number] | undefined): Promise<void> {
+  if (action) refuseInsideRun(`api ${action}`)
   const server = await connect()
   if (action === 'rotate') {
     await server.call('localApi.rotate', undefined)

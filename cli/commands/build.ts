@@ -4,7 +4,7 @@ import type { Command } from 'commander'
 import { dollars } from '#core/text.ts'
 import { connect } from '../connect.ts'
 import { EXIT } from '../exit.ts'
-import { example, refuseInsideRun } from '../options.ts'
+import { example, refuseInsideRun, WHICH_WORKFLOW } from '../options.ts'
 import { isTerminal, plain } from '../print.ts'
 import { follow } from '../wait.ts'
 
@@ -46,7 +46,7 @@ export function register(program: Command): void {
     .description('Have the AI Builder make or change a workflow, and print its path')
     .argument('<description>', 'what the team should do, or what to change')
     .requiredOption('--out <file>', 'the workflow file. One that exists is changed in place')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--model <provider/model>', 'default: the default chat model')
     .addHelpText(
       'after',

@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { count, listOf } from '#core/text.ts'
 import { refuseFor } from '#core/workflow/problems.ts'
 import { connect } from '../connect.ts'
-import { example, pairs } from '../options.ts'
+import { example, pairs, WHICH_WORKFLOW } from '../options.ts'
 import { plain } from '../print.ts'
 import { mentionSites } from '../sites.ts'
 
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .command('check')
     .description('Validate a workflow and make the pre-run checks, without running it')
     .argument('<file>', 'the workflow file')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--set <name=value>', 'an input; may be repeated', pairs)
     .addHelpText('after', example('tutti check summary.tutti.yaml'))
     .action(async (file: string, { workflow, set }: { workflow?: string; set?: Record<string, string> }) => {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { connect } from '../connect.ts'
 import { printContents, printList } from '../contents.ts'
-import { example } from '../options.ts'
+import { example, WHICH_WORKFLOW } from '../options.ts'
 import { writeNew } from '../out.ts'
 
 interface Options {
@@ -31,7 +31,7 @@ export function register(program: Command): void {
     .command('export')
     .description('Pack a workflow with its skills, pages and notes, to share it, or draw it as a diagram')
     .argument('<file>', 'the workflow file')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--out <file>', 'where to write it; default: ID.tutti-package')
     .option('--mermaid', 'print a Mermaid diagram instead')
     .option('--force', 'replace a file that is there')

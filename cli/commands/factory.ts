@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { dollars } from '#core/text.ts'
 import { connect } from '../connect.ts'
-import { example } from '../options.ts'
+import { example, WHICH_WORKFLOW } from '../options.ts'
 import { printJson, printTable } from '../print.ts'
 
 interface AddOptions {
@@ -46,7 +46,6 @@ async function list(
 
 export function register(program: Command): void {
   const adding = example('tutti factory add dev.tutti.yaml --request "Add a dark theme" --source-ref T-12')
-  const which = ['--workflow <id>', 'which workflow, in a file that holds several'] as const
   const factory = program
     .command('factory')
     .description('Queue and list development items for a workflow in Factory mode')
@@ -56,7 +55,7 @@ export function register(program: Command): void {
     .description('Queue an item. It runs once a person presses Start')
     .requiredOption('--request <text>', 'what to build or change')
     .option('--title <text>', "default: the request's first line")
-    .option(...which)
+    .option(...WHICH_WORKFLOW)
     .option('--source <name>', 'who or what sent it; default: local-api')
     .option('--source-ref <key>', 'while an item with this key is open, no second one is queued')
     .addHelpText('after', adding)
@@ -64,7 +63,7 @@ export function register(program: Command): void {
   factory
     .command('list [file]')
     .description("List a workflow's items, or those of every factory")
-    .option(...which)
+    .option(...WHICH_WORKFLOW)
     .option('--json', 'print JSON')
     .addHelpText('after', example('tutti factory list dev.tutti.yaml --json'))
     .action(list)

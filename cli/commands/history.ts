@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { connect } from '../connect.ts'
-import { example, wholeNumber } from '../options.ts'
+import { example, WHICH_WORKFLOW, wholeNumber } from '../options.ts'
 import { plain, printJson, printTable } from '../print.ts'
 
 interface Options {
@@ -39,7 +39,7 @@ export function register(program: Command): void {
     .command('history')
     .description('List the versions of a workflow that were run or saved from the window')
     .argument('<file>', 'the workflow file')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--diff <version>', 'print how the workflow now differs from a version', wholeNumber)
     .addOption(new Option('--restore <version>', 'go back to a version').argParser(wholeNumber).conflicts('diff'))
     .option('--json', 'print the list as JSON')

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path'
-import { buffer } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import { blanksIn, fillBlanks } from '#core/mcp/blanks.ts'
 import { type Pasted, parsePaste } from '#core/mcp/paste.ts'
@@ -10,9 +9,9 @@ import { count, listOf } from '#core/text.ts'
 import { openLink } from '../browser.ts'
 import { connect } from '../connect.ts'
 import { EXIT } from '../exit.ts'
-import { askHidden } from '../hidden.ts'
-import { example, pairs, refuseInsideRun, wholeNumber } from '../options.ts'
+import { example, forPeople, pairs, subcommandsOf, wholeNumber } from '../options.ts'
 import { isTerminal, plain, printJson, printTable } from '../print.ts'
+import { askHidden, readStdin } from '../private-input.ts'
 
 const POPULAR_NAMES = POPULAR.map(({ name }) => name)
 
@@ -38,11 +37,7 @@ function quoted(name: string): string {
 
 async function serversIn({ paste, popular }: AddOptions): Promise<Pasted[]> {
   if ((paste === undefined) === (popular === undefined)) throw new Refusal('Give either --paste or --popular.')
-  if (paste === '-') {
-    const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js')
-    return parsePaste(legacyHookDecode(await buffer(process.stdin), 'utf-8'))
-  }
-  if (paste !== undefined) return parsePaste(paste)
+  if (paste !== undefined) return parsePaste(paste === '-' ? await readStdin() : paste)
   const found = POPULAR.find(({ name }) => name === popular)
   if (!found) throw new Refusal(`There is no popular server "${popular}". Choose ${listOf(POPULAR_NAMES, 'or')}.`)
   return [found]
@@ -146,14 +141,7 @@ export function register(program: Command): void {
     .command('mcp')
     .description('Add, list, test and remove the MCP servers that agents use')
     .addHelpText('after', example(...adding))
-    .hook('preAction', (_, action) => {
-      if (action.name() !== 'list') refuseInsideRun(`mcp ${action.name()}`)
-    })
-  const command = (usage: string, description: string, ...examples: string[]): Command =>
-    mcp
-      .command(usage)
-      .description(description)
-      .addHelpText('after', example(...examples))
+  const command = subcommandsOf(forPeople(mcp, 'list'))
 
   command('add [name]', 'Save one server or several. They are on, and untrusted', ...adding)
     .option('--paste <text>', 'a URL, a command line or a JSON block; - for stdin')

@@ -5,9 +5,9 @@ import { baseUrlOf, type ProviderInput, presetAt } from '#core/providers.ts'
 import { Refusal } from '#core/refusal.ts'
 import { connect } from '../connect.ts'
 import { EXIT } from '../exit.ts'
-import { askHidden } from '../hidden.ts'
-import { example } from '../options.ts'
+import { example, forPeople, subcommandsOf } from '../options.ts'
 import { isTerminal, plain, printJson, printTable } from '../print.ts'
+import { askHidden } from '../private-input.ts'
 import {
   KIND_NAMES,
   type Kind,
@@ -112,11 +112,7 @@ export function register(program: Command): void {
     .command('provider')
     .description('Add, list, test and remove model providers')
     .addHelpText('after', example(...adding))
-  const command = (usage: string, description: string, ...examples: string[]): Command =>
-    provider
-      .command(usage)
-      .description(description)
-      .addHelpText('after', example(...examples))
+  const command = subcommandsOf(forPeople(provider, 'list', 'models'))
 
   const addCommand = command('add <name>', 'Save a provider. The first with a model is the default', ...adding)
   withSettingOptions(addCommand.requiredOption('--kind <kind>', KIND_NAMES, kindNamed)).action(add)

@@ -4,7 +4,7 @@ import { isImportable } from '#core/workflow/paths.ts'
 import { connect } from '../connect.ts'
 import { printList } from '../contents.ts'
 import { fileChoiceOf, type KeepOptions, printPlan, refuseStrayOptions, withKeepOptions } from '../keep.ts'
-import { example, pairs, repeated } from '../options.ts'
+import { example, pairs, repeated, WHICH_WORKFLOW } from '../options.ts'
 import { prepareOut } from '../out.ts'
 import { addSites, mentionSites } from '../sites.ts'
 import { startRun } from '../start.ts'
@@ -43,7 +43,7 @@ export function register(program: Command): void {
     .command('run')
     .description("Start a workflow, and print the run's id")
     .argument('<file>', 'the workflow file, or a file that "tutti import" takes')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--message <text>', 'what every agent is told about this run')
     .option('--set <name=value>', 'an input; may be repeated', pairs)
     .option('--file <path>', 'a file to attach; may be repeated', repeated)

@@ -1,17 +1,15 @@
 import { Argument, type Command } from 'commander'
-import { Refusal } from '#core/refusal.ts'
 import { SEARCH_SERVICES, type SearchService } from '#core/search.ts'
 import { count } from '#core/text.ts'
 import { connect } from '../connect.ts'
-import { askHidden } from '../hidden.ts'
-import { example, refuseInsideRun } from '../options.ts'
+import { example, forPeople } from '../options.ts'
 import { isTerminal, plain, printJson } from '../print.ts'
+import { askHidden, keyIn } from '../private-input.ts'
 
 async function keyFor(service: SearchService, variable: string | undefined): Promise<string | undefined> {
   if (service === 'searxng') return undefined
   if (!variable) return isTerminal() ? askHidden(`${SEARCH_SERVICES[service].label} key`) : undefined
-  if (!process.env[variable]) throw new Refusal(`The variable ${variable} is not set.`)
-  return process.env[variable]
+  return keyIn(variable)
 }
 
 async function show({ json }: { json?: boolean } = {}): Promise<void> {
@@ -30,7 +28,7 @@ export function register(program: Command): void {
     .command('search')
     .description('Choose the service behind web_search')
     .addHelpText('after', examples)
-  search
+  forPeople(search, 'show', 'test')
     .command('set')
     .description('Choose a service. Its key comes from a variable or a hidden prompt')
     .addArgument(new Argument('<service>').choices(Object.keys(SEARCH_SERVICES)))
@@ -38,7 +36,6 @@ export function register(program: Command): void {
     .option('--key-env <variable>', 'the variable that holds the key')
     .addHelpText('after', examples)
     .action(async (service: SearchService, { url, keyEnv }: { url?: string; keyEnv?: string }) => {
-      refuseInsideRun('search set')
       const key = await keyFor(service, keyEnv)
       await (await connect()).call('search.set', { service, url, key })
       await show()
@@ -65,7 +62,6 @@ export function register(program: Command): void {
     .description('Forget the service and its key')
     .addHelpText('after', example('tutti search remove'))
     .action(async () => {
-      refuseInsideRun('search remove')
       await (await connect()).call('search.remove', undefined)
       await show()
     })

@@ -1,10 +1,9 @@
-import { text } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import { listOf } from '#core/text.ts'
 import { connect } from '../connect.ts'
-import { askHidden } from '../hidden.ts'
-import { example, refuseInsideRun, repeated } from '../options.ts'
+import { example, forPeople, repeated, subcommandsOf } from '../options.ts'
 import { printJson, printTable } from '../print.ts'
+import { askHidden, readStdin } from '../private-input.ts'
 
 async function save(name: string, value: string | undefined, given: string[] | undefined): Promise<void> {
   const { sites } = await (await connect()).call('secrets.set', { name, value, sites: given })
@@ -26,41 +25,23 @@ export function register(program: Command): void {
     .command('secret')
     .description('Keep secrets in the Vault, for web calls and command steps')
     .addHelpText('after', example(setExample, 'tutti secret list'))
+  const command = subcommandsOf(forPeople(secret, 'list'))
   const site = ['--site <host>', 'a host or host:port that it may go to; may be repeated', repeated] as const
-  secret
-    .command('set')
-    .description('Add a secret, or replace its value. The value comes from stdin')
+  command('set', 'Add a secret, or replace its value. The value comes from stdin', setExample)
     .argument('<name>', 'letters, digits and _')
     .option(...site)
-    .addHelpText('after', example(setExample))
     .action(async (name: string, options: { site?: string[] }) => {
-      refuseInsideRun('secret set')
-      await save(name, await (process.stdin.isTTY ? askHidden(`Value of ${name}`) : text(process.stdin)), options.site)
+      await save(name, await (process.stdin.isTTY ? askHidden(`Value of ${name}`) : readStdin()), options.site)
     })
-  secret
-    .command('bind')
-    .description('Replace the sites of a secret, and keep its value')
-    .argument('<name>', "the secret's name")
+  const bindExample = 'tutti secret bind GITHUB_TOKEN --site api.github.com --site uploads.github.com'
+  command('bind <name>', 'Replace the sites of a secret, and keep its value', bindExample)
     .option(...site)
-    .addHelpText('after', example('tutti secret bind GITHUB_TOKEN --site api.github.com --site uploads.github.com'))
-    .action((name: string, options: { site?: string[] }) => {
-      refuseInsideRun('secret bind')
-      return save(name, undefined, options.site ?? [])
-    })
-  secret
-    .command('list')
-    .description('List the names and sites. A value is never shown')
+    .action((name: string, options: { site?: string[] }) => save(name, undefined, options.site ?? []))
+  command('list', 'List the names and sites. A value is never shown', 'tutti secret list --json')
     .option('--json', 'print JSON')
-    .addHelpText('after', example('tutti secret list --json'))
     .action(list)
-  secret
-    .command('remove')
-    .description('Delete a secret')
-    .argument('<name>', "the secret's name")
-    .addHelpText('after', example('tutti secret remove GITHUB_TOKEN'))
-    .action(async (name: string) => {
-      refuseInsideRun('secret remove')
-      await (await connect()).call('secrets.remove', { name })
-      console.log(`Removed ${name}.`)
-    })
+  command('remove <name>', 'Delete a secret', 'tutti secret remove GITHUB_TOKEN').action(async (name: string) => {
+    await (await connect()).call('secrets.remove', { name })
+    console.log(`Removed ${name}.`)
+  })
 }

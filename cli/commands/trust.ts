@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { Refusal } from '#core/refusal.ts'
 import { connect } from '../connect.ts'
-import { example, refuseInsideRun } from '../options.ts'
+import { example, refuseInsideRun, WHICH_WORKFLOW } from '../options.ts'
 import { isTerminal, plain } from '../print.ts'
 
 interface Target {
@@ -37,7 +37,7 @@ export function register(program: Command): void {
     .command('trust')
     .description('List the access that a workflow asks for, and confirm it')
     .argument('<file>', 'the workflow file')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--yes', 'confirm without asking')
     .option('--revoke', 'withdraw what was confirmed, and stop its runs')
     .addHelpText('after', example('tutti trust summary.tutti.yaml'))

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { Refusal } from '#core/refusal.ts'
 import { connect } from '../connect.ts'
-import { example, refuseInsideRun } from '../options.ts'
+import { example, refuseInsideRun, WHICH_WORKFLOW } from '../options.ts'
 import { plain, printJson } from '../print.ts'
 
 async function webhook(path: string, options: { workflow?: string; rotate?: boolean }): Promise<void> {
@@ -28,7 +28,7 @@ export function register(program: Command): void {
     .command('webhook')
     .description("Print a workflow's webhook address and secret, and the secret that signs its sendTo")
     .argument('<file>', 'the workflow file')
-    .option('--workflow <id>', 'which workflow, in a file that holds several')
+    .option(...WHICH_WORKFLOW)
     .option('--rotate', 'make a new secret; the old one stops working')
     .addHelpText('after', example('tutti webhook triage.tutti.yaml'))
     .action(webhook)

@@ -104,7 +104,10 @@ export async function openFeatures(parts: Running): Promise<Features> {
     async recordings() {
       const { openRecordings } = await import('../features/replay/recordings.ts')
       const { tools = () => [] } = skillsExtension(skills)
-      return openRecordings({ ...parts, models: providers, tools, sections: parts.remembering.sections })
+      const { userHome, journals, blobs, starter, processes, remembering } = parts
+      // A live test hands these to an engine of its own, which must get nothing else that is real.
+      const live = { root, starter, models: providers, processes, vault, redact, tools, sections: remembering.sections }
+      return openRecordings({ ...live, home, userHome, store, journals, blobs })
     },
     exportPackage: (ref) =>
       exportPackage(ref, {
