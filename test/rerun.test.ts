@@ -81,6 +81,16 @@ async function answer(runId: string, text: string) {
   await tutti.ok('answer', id, text)
 }
 
+test('a step that was resumed after its file changed still counts as having seen the old one', async () => {
+  const flow = workflow({ budgetUsd: 0.000001, steps: [{ ...plain('a'), reads: ['in.txt'] }] })
+  flow.write('in.txt', 'old')
+  const { runId } = await flow.start()
+  flow.write('in.txt', 'new')
+  flow.edit((data) => delete data.budgetUsd)
+  expect((await flow.cli('resume', runId)).prompts).toEqual([expect.stringContaining('\nold\n')])
+  expect((await flow.changed()).prompts).toEqual([expect.stringContaining('\nnew\n')])
+})
+
 test('tutti rerun makes no call for a kept step, and leaves its parent as it was', async () => {
   const flow = workflow({
     steps: [agent('a', [write('a.md', 'notes'), 'from a']), plain('b', 'a'), plain('c', 'b'), plain('side')],

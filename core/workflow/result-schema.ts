@@ -27,9 +27,9 @@ function keywords(names: string, schema: z.ZodType): Record<string, z.ZodOptiona
 }
 
 /** Checks the keywords in which a slip would fail every answer after it has been paid for, or let any answer pass. */
-export const resultSchema: z.ZodType<JsonSchema, JsonSchema> = z.lazy(() => {
+const wellFormed: z.ZodType<JsonSchema, JsonSchema> = z.lazy(() => {
   const type = z.enum(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'])
-  const inner = z.union([resultSchema, z.boolean()])
+  const inner = z.union([wellFormed, z.boolean()])
   const pattern = z.string().refine(isPattern, 'must be a regular expression')
   const names = z.array(z.string())
   return z.looseObject({
@@ -48,6 +48,9 @@ export const resultSchema: z.ZodType<JsonSchema, JsonSchema> = z.lazy(() => {
     ...keywords('$ref $dynamicRef $id $anchor $schema format', z.string()),
   })
 })
+
+/** Piped, so that the JSON Schema of a workflow, which the Builder's model reads, does not spell out JSON Schema. */
+export const resultSchema = z.looseObject({}).pipe(wellFormed)
 
 /** The schemas directly inside one. */
 function partsOf(schema: Schema): [KeyPath, Schema][] {

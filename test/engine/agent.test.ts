@@ -39,6 +39,12 @@ describe('the gate', () => {
     expect(await flow.run()).toMatchObject({ result: expect.stringContaining('original'), outputs: [] })
   })
 
+  test('hands-free may not leave a program that Windows would run in place of a listed one', async () => {
+    const workflow = { approval: 'hands-free', access: { commands: ['npm test'] } }
+    const flow = await team(one({}, workflow), { a: [write('npm.cmd'), echo] })
+    expect((await flow.run()).result).toContain('Only a person may allow a change to npm.cmd')
+  })
+
   test("a step that runs alone may not rewrite another step's script", async () => {
     const steps = [{ id: 'a' }, { id: 'b', type: 'command', run: 'sh send.sh' }]
     const flow = await team({ approval: 'hands-free', steps }, { a: [write('send.sh'), echo] })
