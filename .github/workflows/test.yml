@@ -34,3 +34,13 @@ jobs:
         with:
           name: tutti-${{ runner.os }}-${{ runner.arch }}
           path: release/
+
+  audit:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # The development packages count too, since most of them are bundled into the product.
+      - run: npm audit --audit-level=high
