@@ -1,16 +1,4 @@
-import {
-  Composer,
-  CST,
-  Document,
-  isCollection,
-  isMap,
-  isScalar,
-  isSeq,
-  type LineCounter,
-  Parser,
-  Scalar,
-  YAMLParseError,
-} from 'yaml'
+import { Composer, CST, Document, isCollection, isMap, isScalar, isSeq, Parser, Scalar, YAMLParseError } from 'yaml'
 import { count } from './text.ts'
 
 /** A part is a key, a value, a sign, a gap or a line. Each takes about 400 bytes and 2 µs to read. */
@@ -24,7 +12,6 @@ const LONG_QUOTE = 16
 const PIECE = /(?:\\(?:x..|u.{4}|U.{8}|\r?\n[ \t]*|.?)|[ \t\r\n]+|[^\\ \t\r\n]{1,50}){1,500}/gs
 
 export interface YamlOptions {
-  lineCounter?: LineCounter
   keepSourceTokens?: boolean
   maxParts?: number
   /** With `failsafe`, every scalar stays text. */
@@ -99,11 +86,11 @@ function complete(node: unknown, quoted: ReadonlyMap<number, string>): void {
 /** `parseDocument` for text from outside, in bounded time and memory. Text past a limit gets an error in `errors`. */
 export function readYaml(
   text: string,
-  { lineCounter, maxParts = MAX_PARTS, schema = 'core', ...options }: YamlOptions = {},
+  { maxParts = MAX_PARTS, schema = 'core', ...options }: YamlOptions = {},
 ): Document {
   // Merge keys and ordered maps, which a directive or a tag could switch on, take more than linear time.
   const plain = { merge: false, resolveKnownTags: false, uniqueKeys: false, logLevel: 'silent' } as const
-  const parser = Object.assign(new BoundedParser(lineCounter?.addNewLine), { maxParts })
+  const parser = Object.assign(new BoundedParser(), { maxParts })
   // A jumble has an error at every sign, and their stack traces would cost far more than the reading.
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 0

@@ -22,6 +22,8 @@ export interface ParsedFile {
   isWorld: boolean
   name?: string
   active?: string
+  /** All that the file holds. */
+  data?: unknown
   workflows: ParsedWorkflow[]
   /** Faults of the file as a whole. */
   faults: Fault[]
@@ -75,10 +77,17 @@ function firstAlias(document: Document): number {
   return offset
 }
 
-/** Reads the text of a workflow or world file. Every fault comes with its line. */
-export function parseWorkflowFile(text: string, fileName: string): ParsedFile {
-  const lineCounter = new LineCounter()
-  const document = readYaml(text, { lineCounter })
+function linesOf(text: string): LineCounter {
+  const lines = new LineCounter()
+  lines.addNewLine(0)
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) lines.addNewLine(end + 1)
+  return lines
+}
+
+/** Reads the text of a workflow or world file, unless it is `known` already. Every fault comes with its line. */
+export function parseWorkflowFile(text: string, fileName: string, known?: Document): ParsedFile {
+  const body = text.replace(/^\uFEFF/, '')
+  const [document, lineCounter] = [known ?? readYaml(body), linesOf(body)]
   const broken = (offset: number, message: string): ParsedFile => ({
     isWorld: false,
     workflows: [],
@@ -103,7 +112,7 @@ export function parseWorkflowFile(text: string, fileName: string): ParsedFile {
     for (const fault of faults.slice(0, MAX_LINES_FOUND))
       fault.line = lineCounter.linePos(offsetOf(document, [...at, ...fault.path])).line || 1
   }
-  return parsed
+  return { ...parsed, data }
 }
 
 function validateOne(data: unknown, at: KeyPath, defaultId: string): ParsedWorkflow {

@@ -1,12 +1,18 @@
+import { isUtf8 } from 'node:buffer'
 import { readFileSync, realpathSync, statSync } from 'node:fs'
+import type { Document } from 'yaml'
 import { convert } from '#core/import/convert.ts'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import { describeFaults } from '#core/workflow/fault.ts'
 import { type ParsedFile, type ParsedWorkflow, parseWorkflowFile } from '#core/workflow/parse.ts'
+import type { Patched } from '#core/workflow/patch/patch.ts'
 import { isImportable, isOnShare, isPackage } from '#core/workflow/paths.ts'
 import { MAX_FILE_BYTES, type Workflow } from '#core/workflow/schema.ts'
 
-const CACHED_FILES = 32
+/** Lists read every known file in turn, so a cache that is one file too small would never hit. */
+const CACHED_BYTES = 16 * 2 ** 20
+/** What even the smallest file takes once it is parsed. */
+const ENTRY_BYTES = 8000
 
 /** Names a workflow. Without `workflowId`: the file's active workflow, else its first. */
 export interface WorkflowRef {
@@ -27,6 +33,8 @@ export interface Loader {
   read(file: string): LoadedFile
   /** Refuses, with every fault and its line, a workflow that cannot run. */
   load(ref: WorkflowRef): { file: string; workflow: Workflow }
+  /** Takes note of what was just saved at a real path, so that it is not parsed again. */
+  wrote(file: string, patched: Patched): void
 }
 
 /** The real path of a file that a caller named, or a refusal that says why it has none. */
@@ -48,13 +56,17 @@ export function realFile(path: string, maxBytes: number): string {
   return file
 }
 
-export function textOf(file: string): string {
+function bytesOf(file: string): Buffer {
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
+    return readFileSync(file)
   } catch (error) {
-    const reason = error instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
-    throw new Refusal(`${file} cannot be read: ${reason}`)
+    throw new Refusal(`${file} cannot be read: ${messageOf(error)}`)
   }
+}
+
+export function textOf(file: string, bytes = bytesOf(file)): string {
+  if (isUtf8(bytes)) return bytes.toString()
+  throw new Refusal(`${file} cannot be read: it is not UTF-8 text. Save it as UTF-8.`)
 }
 
 export function pickWorkflow({ file, workflows, active, faults }: LoadedFile, id = active): ParsedWorkflow {
@@ -65,31 +77,52 @@ export function pickWorkflow({ file, workflows, active, faults }: LoadedFile, id
   throw new Refusal(`${file} has no workflow "${id}". It holds ${held}.`, 'not-found')
 }
 
-/** The file is read every time, and parsed again only if its text has changed. */
+/** The file is read every time, and parsed again only if its bytes have changed. */
 export function createLoader(): Loader {
-  const cache = new Map<string, LoadedFile>()
+  const cache = new Map<string, { bytes: Buffer; loaded: LoadedFile }>()
+  let held = 0
+
+  function forget(file: string): void {
+    const old = cache.get(file)
+    if (old) held -= old.bytes.length + ENTRY_BYTES
+    cache.delete(file)
+  }
+
+  function remember(bytes: Buffer, loaded: LoadedFile): LoadedFile {
+    forget(loaded.file)
+    cache.set(loaded.file, { bytes, loaded })
+    held += bytes.length + ENTRY_BYTES
+    for (const oldest of cache.keys()) {
+      if (held <= CACHED_BYTES) break
+      forget(oldest)
+    }
+    return loaded
+  }
+
+  function parse(file: string, text: string, document?: Document): LoadedFile {
+    return {
+      file,
+      text,
+      ...parseWorkflowFile(isImportable(file) ? convert(text, file, true).text : text, file, document),
+    }
+  }
 
   function read(path: string): LoadedFile {
     const file = realFile(path, isPackage(path) ? Number.POSITIVE_INFINITY : MAX_FILE_BYTES)
-    const text = isPackage(path) ? '' : textOf(file)
-    if (isPackage(path, text)) {
+    const bytes = isPackage(path) ? undefined : bytesOf(file)
+    const cached = cache.get(file)
+    if (bytes && cached?.bytes.equals(bytes)) return remember(cached.bytes, cached.loaded)
+    const text = bytes ? textOf(file, bytes) : ''
+    if (!bytes || isPackage(path, text)) {
       const remedy = `See what it asks for and unpack it, in the window or with: tutti import ${JSON.stringify(file)}`
       throw new Refusal(`${file} is a shared package, and cannot run as it is. ${remedy}`, 'package')
     }
-    const cached = cache.get(file)
-    const loaded =
-      cached?.text === text
-        ? cached
-        : { file, text, ...parseWorkflowFile(isImportable(file) ? convert(text, file, true).text : text, file) }
-    cache.delete(file)
-    cache.set(file, loaded)
-    const [oldest] = cache.keys()
-    if (oldest && cache.size > CACHED_FILES) cache.delete(oldest)
-    return loaded
+    return remember(bytes, parse(file, text))
   }
 
   return {
     read,
+    wrote: (file, { text, document }) => void remember(Buffer.from(text), parse(file, text, document)),
     load(ref) {
       const loaded = read(ref.file)
       const { workflow, faults } = pickWorkflow(loaded, ref.workflowId)

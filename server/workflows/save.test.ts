@@ -32,6 +32,25 @@ function setUp(text = TEXT, name = 'team.tutti.yaml') {
   return { folder, file, loader, saver: createSaver(loader), read: () => readFileSync(file, 'utf8') }
 }
 
+test('what is kept from a save equals a fresh reading, lines of faults included', () => {
+  const { file, loader, saver } = setUp()
+  for (const edit of [...rename('Å'), ...rename('B\nC')]) {
+    saver.edit({ file }, [edit])
+    expect(loader.read(file)).toEqual(createLoader().read(file))
+  }
+  writeFileSync(file, TEXT.replace('[a]', '[c]'))
+  saver.edit({ file }, rename('D'), { draft: true })
+  expect(loader.read(file).workflows[0].faults).toMatchObject([{ line: 7 }])
+})
+
+test('a hundred files that are read in turn are parsed once', () => {
+  const { folder, loader } = setUp()
+  const files = Array.from({ length: 100 }, (_, at) => join(folder, `${at}.tutti.yaml`))
+  for (const file of files) writeFileSync(file, TEXT)
+  const first = files.map(loader.read)
+  expect(files.every((file, at) => loader.read(file) === first[at])).toBe(true)
+})
+
 test('a save keeps the mode and a link, and leaves no other file', () => {
   const { folder, file, saver, read } = setUp()
   chmodSync(file, 0o660)

@@ -1,13 +1,13 @@
 import { accessSync, constants, fsyncSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { parse, stringify } from 'yaml'
+import { stringify } from 'yaml'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import { type Applied, applyEdits, type EditOptions } from '#core/workflow/edits/apply.ts'
 import { type Data, isData, same, setIn } from '#core/workflow/edits/data.ts'
 import type { Edit } from '#core/workflow/edits/edit.ts'
 import { applyWorldEdit, type WorldEdit } from '#core/workflow/edits/world.ts'
 import { describeFaults } from '#core/workflow/fault.ts'
-import { nestInWorld, patchText } from '#core/workflow/patch/patch.ts'
+import { nestInWorld, type Patched, patchText } from '#core/workflow/patch/patch.ts'
 import { isImportable } from '#core/workflow/paths.ts'
 import { MAX_FILE_BYTES } from '#core/workflow/schema.ts'
 import { type Channel, createChannel } from '#server/system/channel.ts'
@@ -72,22 +72,28 @@ export function createSaver(loader: Loader): Saver {
   const saved = createChannel<[file: string, earlier: LoadedFile]>()
   /** The texts that led, by saves from here alone, to the latest. */
   let history: { latest?: string; file?: string; earlier: { text: string; data: unknown }[] } = { earlier: [] }
+  /** The next edit usually follows at once, but a parsed file is too large to hold on to for it. */
+  let last: WeakRef<Patched> | undefined
 
   function write(loaded: LoadedFile, before: unknown, after: unknown, text = loaded.text): string {
     if (history.file !== loaded.file || history.latest !== text) history = { file: loaded.file, earlier: [] }
     const { earlier } = history
-    const next = earlier.findLast(({ data }) => same(data, after))?.text ?? patchText(text, after, isJson(loaded))
+    const undone = earlier.findLast(({ data }) => same(data, after))?.text
+    const known = last?.deref()
+    const document = known?.text === text ? known.document : undefined
+    const patched = undone ? undefined : patchText(text, after, isJson(loaded), document)
+    const next = patched?.text ?? undone ?? text
     if (next === loaded.text) return next
     saveOver(loaded, next)
+    if (patched) {
+      last = new WeakRef(patched)
+      loader.wrote(loaded.file, patched)
+    }
     history.latest = next
     earlier.push({ text, data: before })
     earlier.splice(0, earlier.length - Math.min(HISTORY.versions, Math.ceil(HISTORY.characters / text.length)))
     saved.emit(loaded.file, loaded)
     return next
-  }
-
-  function wholeOf({ text, isWorld, workflows }: LoadedFile): Data {
-    return isWorld ? parse(text, { maxAliasCount: -1, logLevel: 'error' }) : (workflows[0]?.data as Data)
   }
 
   return {
@@ -96,7 +102,7 @@ export function createSaver(loader: Loader): Saver {
       const loaded = loader.read(file)
       if (revision !== undefined && revision !== revisionOf(loaded.text)) throw stale(loaded.file)
       const applied = applyEdits(dataOf(loaded, workflowId), edits, options)
-      const whole = wholeOf(loaded)
+      const whole = loaded.data as Data
       const text = write(loaded, whole, setIn(whole, pickWorkflow(loaded, workflowId).at, applied.data))
       return { ...applied, revision: revisionOf(text) }
     },
@@ -107,7 +113,7 @@ export function createSaver(loader: Loader): Saver {
       const { id } = pickWorkflow(loaded)
       const defaultId = basename(loaded.file).split('.')[0] || 'workflow'
       if (loaded.isWorld) {
-        const world = wholeOf(loaded)
+        const world = loaded.data as Data
         write(loaded, world, applyWorldEdit(world, edit, defaultId))
         return
       }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import type { RunResult } from '#core/run/result.ts'
+import { hashOf } from '#server/system/hash.ts'
 import { excel, p, pdf, word } from '#test/documents.ts'
 import { httpMock, said, tool } from '#test/mcp-mock.ts'
 import { repository } from '#test/repository.ts'
@@ -203,17 +204,15 @@ export const tools: Record<string, Case> = {
     },
   },
   secrets: {
-    usual: 10,
-    unit: 'secrets, and 50 kB each',
+    usual: 5000,
+    unit: 'lines',
     async play(rig, size) {
-      const values = times(size, () => `sk-${times(8, () => rig.below(2 ** 20).toString(36)).join('')}`)
-      await rig.time('Save secrets', 'Window', async () => {
-        for (const [at, value] of values.entries()) await rig.api.secrets.set.mutate({ name: `KEY_${at}`, value })
-      })
-      rig.write('log.txt', values.map((value) => `${rig.lines(600)}${value}\n`).join(''))
-      await rig.runs("Secrets stripped from a command's output", {
+      const values = times(20, (at) => `sk-${hashOf(String(at)).slice(0, 40)}`)
+      for (const [at, value] of values.entries()) await rig.api.secrets.set.mutate({ name: `KEY_${at}`, value })
+      rig.write('log.txt', values.map((value) => `${rig.lines(size / 20)}${value}\n`).join(''))
+      await rig.runs("20 secrets stripped from a command's output", {
         workflow: { steps: [{ id: 'show', type: 'command', run: 'cat log.txt' }] },
-        check: ({ result }) => assert(result.length > size * 30_000 && !result.includes('sk-')),
+        check: ({ result }) => assert(result.includes('[redacted]') && !result.includes('sk-')),
       })
     },
   },

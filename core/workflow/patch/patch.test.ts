@@ -34,7 +34,7 @@ layout: { research: [0, 0] }
 `
 
 const edited = (text, edits, json = false) =>
-  patchText(text, applyEdits(parse(text), edits, { draft: true }).data, json)
+  patchText(text, applyEdits(parse(text), edits, { draft: true }).data, json).text
 const changes = (before, after) =>
   diffLines(before, after).flatMap(({ added, removed, value }) =>
     added || removed
@@ -188,7 +188,7 @@ describe('for any data', () => {
           const places = paths(data).filter(([first]) => first !== 'keep')
           data = setIn(data, places[pick % places.length], next)
         }
-        const after = patchText(before, data, json)
+        const after = patchText(before, data, json).text
         expect((json ? JSON.parse : parse)(after)).toEqual(data)
         if (format === 'block') expect(after).toMatch(/^# top\n.*# end\n$/s)
         if (format === 'crlf') expect(after).not.toMatch(/(?<!\r)\n/)

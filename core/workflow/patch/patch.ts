@@ -16,8 +16,7 @@ function dataOf(document: Document): unknown {
   return document.toJS({ maxAliasCount: -1 })
 }
 
-function holds(text: string, data: unknown): boolean {
-  const document = parse(text)
+function holds(document: Document, data: unknown): boolean {
   try {
     return document.errors.length === 0 && same(dataOf(document), data)
   } catch {
@@ -52,22 +51,37 @@ function spellOutAliases(source: Source, document: Document): void {
   })
 }
 
-function withBom(text: string, change: (body: string) => string): string {
-  return text.startsWith(BOM) ? BOM + change(text.slice(1)) : change(text)
+function reread(text: string): Patched {
+  return { text, document: parse(text) }
 }
 
-/** The text of a YAML or JSON file that holds `data`, and differs from `text` only where the data does. */
-export function patchText(text: string, data: unknown, json: boolean): string {
+function withBom(text: string, change: (body: string) => Patched): Patched {
+  const bom = text.startsWith(BOM) ? BOM : ''
+  const changed = change(text.slice(bom.length))
+  return { ...changed, text: bom + changed.text }
+}
+
+/** A file's text, and what it is read as, without its BOM. */
+export interface Patched {
+  text: string
+  document: Document
+}
+
+/**
+ * A YAML or JSON file that holds `data`, and differs from `text` only where the data does. Reading is nearly all of
+ * the work, so pass the `document` of the patch that made `text`, if there is one.
+ */
+export function patchText(text: string, data: unknown, json: boolean, known?: Document): Patched {
   return withBom(text, (body) => {
-    const document = parse(body)
+    const document = known ?? parse(body)
     const before = dataOf(document)
     // A new block would swallow a deeply indented comment under it. Quoted text cannot.
     for (const blocks of [true, false]) {
       const source: Source = { text: body, json, blocks, splices: [] }
       if (!sync(source, document.contents, before, data)) break
       spellOutAliases(source, document)
-      const patched = spliced(body, source.splices)
-      if (holds(patched, data)) return patched
+      const patched = reread(spliced(body, source.splices))
+      if (holds(patched.document, data)) return patched
     }
     throw new Refusal('This change cannot be saved without disturbing the rest of the file. Make it in a text editor.')
   })
@@ -83,8 +97,8 @@ export function nestInWorld(text: string, json: boolean): string {
     const unit = json ? jsonIndent(body) : '  '
     const inner = indented(body.slice(start, end), unit + unit)
     const world = flow ? `{\n${unit}"workflows": [\n${unit}${unit}${inner}\n${unit}]\n}` : `workflows:\n  - ${inner}`
-    const nested = spliced(body, [{ start, end, text: world }])
-    if (holds(nested, { workflows: [dataOf(document)] })) return nested
+    const nested = reread(spliced(body, [{ start, end, text: world }]))
+    if (holds(nested.document, { workflows: [dataOf(document)] })) return nested
     throw new Refusal('This file cannot take a second workflow as it is written. Put it under "workflows:" by hand.')
-  })
+  }).text
 }
