@@ -4,7 +4,7 @@ note: The turns come from a scripted model, not from a real one.
 workflow:
   file: ../fix-tests.tutti.yaml
   id: fix-tests
-run: run-2c9ce4cef182
+run: run-997747d730c6
 date: 2027-01-02
 status: completed
 shared:
@@ -25,9 +25,9 @@ tasks:
     command:
       exit: 0
       stdout: |
-        ✔ reads seconds (0.869257ms)
-        ✔ reads hours (0.088082ms)
-        ✔ adds up its parts (0.072328ms)
+        ✔ reads seconds (1.815259ms)
+        ✔ reads hours (3.854652ms)
+        ✔ adds up its parts (0.220639ms)
         ℹ tests 3
         ℹ suites 0
         ℹ pass 3
@@ -35,13 +35,13 @@ tasks:
         ℹ cancelled 0
         ℹ skipped 0
         ℹ todo 0
-        ℹ duration_ms 126.328014
+        ℹ duration_ms 689.609497
     status: completed
     choice: passing
     result: |-
-      ✔ reads seconds (0.869257ms)
-      ✔ reads hours (0.088082ms)
-      ✔ adds up its parts (0.072328ms)
+      ✔ reads seconds (1.815259ms)
+      ✔ reads hours (3.854652ms)
+      ✔ adds up its parts (0.220639ms)
       ℹ tests 3
       ℹ suites 0
       ℹ pass 3
@@ -49,8 +49,10 @@ tasks:
       ℹ cancelled 0
       ℹ skipped 0
       ℹ todo 0
-      ℹ duration_ms 126.328014
+      ℹ duration_ms 689.609497
   fix:
     status: skipped
   verify:
     status: skipped
+scripts:
+  duration.test.mjs: sha256:23ab9f2aea66a6b8

@@ -6,7 +6,7 @@ workflow:
   id: fix-tests
 models:
   - test/stand-in
-run: run-32923dfceca3
+run: run-c8e0a3e567ed
 date: 2027-01-02
 status: completed
 shared:
@@ -46,9 +46,9 @@ tasks:
     command:
       exit: 1
       stdout: |
-        ✔ reads seconds (1.015065ms)
-        ✖ reads hours (0.868025ms)
-        ✖ adds up its parts (0.364945ms)
+        ✔ reads seconds (1.492387ms)
+        ✖ reads hours (1.218388ms)
+        ✖ adds up its parts (0.906213ms)
         ℹ tests 3
         ℹ suites 0
         ℹ pass 1
@@ -56,12 +56,12 @@ tasks:
         ℹ cancelled 0
         ℹ skipped 0
         ℹ todo 0
-        ℹ duration_ms 171.353214
+        ℹ duration_ms 707.25475
 
         ✖ failing tests:
 
         test at duration.test.mjs:6:1
-        ✖ reads hours (0.868025ms)
+        ✖ reads hours (1.218388ms)
           AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:
           
           720 !== 7200
@@ -82,7 +82,7 @@ tasks:
           }
 
         test at duration.test.mjs:7:1
-        ✖ adds up its parts (0.364945ms)
+        ✖ adds up its parts (0.906213ms)
           AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:
           
           5 !== 125
@@ -104,9 +104,9 @@ tasks:
     status: completed
     choice: failing
     result: |-
-      ✔ reads seconds (1.015065ms)
-      ✖ reads hours (0.868025ms)
-      ✖ adds up its parts (0.364945ms)
+      ✔ reads seconds (1.492387ms)
+      ✖ reads hours (1.218388ms)
+      ✖ adds up its parts (0.906213ms)
       ℹ tests 3
       ℹ suites 0
       ℹ pass 1
@@ -114,12 +114,12 @@ tasks:
       ℹ cancelled 0
       ℹ skipped 0
       ℹ todo 0
-      ℹ duration_ms 171.353214
+      ℹ duration_ms 707.25475
 
       ✖ failing tests:
 
       test at duration.test.mjs:6:1
-      ✖ reads hours (0.868025ms)
+      ✖ reads hours (1.218388ms)
         AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:
         
         720 !== 7200
@@ -140,7 +140,7 @@ tasks:
         }
 
       test at duration.test.mjs:7:1
-      ✖ adds up its parts (0.364945ms)
+      ✖ adds up its parts (0.906213ms)
         AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:
         
         5 !== 125
@@ -176,9 +176,9 @@ tasks:
     command:
       exit: 1
       stdout: |
-        ✔ reads seconds (1.325268ms)
-        ✔ reads hours (0.189333ms)
-        ✖ adds up its parts (1.286269ms)
+        ✔ reads seconds (10.029817ms)
+        ✔ reads hours (0.189503ms)
+        ✖ adds up its parts (1.423274ms)
         ℹ tests 3
         ℹ suites 0
         ℹ pass 2
@@ -186,12 +186,12 @@ tasks:
         ℹ cancelled 0
         ℹ skipped 0
         ℹ todo 0
-        ℹ duration_ms 146.06734
+        ℹ duration_ms 889.400648
 
         ✖ failing tests:
 
         test at duration.test.mjs:7:1
-        ✖ adds up its parts (1.286269ms)
+        ✖ adds up its parts (1.423274ms)
           AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:
           
           5 !== 125
@@ -213,9 +213,9 @@ tasks:
     status: completed
     choice: failing
     result: |-
-      ✔ reads seconds (1.325268ms)
-      ✔ reads hours (0.189333ms)
-      ✖ adds up its parts (1.286269ms)
+      ✔ reads seconds (10.029817ms)
+      ✔ reads hours (0.189503ms)
+      ✖ adds up its parts (1.423274ms)
       ℹ tests 3
       ℹ suites 0
       ℹ pass 2
@@ -223,12 +223,12 @@ tasks:
       ℹ cancelled 0
       ℹ skipped 0
       ℹ todo 0
-      ℹ duration_ms 146.06734
+      ℹ duration_ms 889.400648
 
       ✖ failing tests:
 
       test at duration.test.mjs:7:1
-      ✖ adds up its parts (1.286269ms)
+      ✖ adds up its parts (1.423274ms)
         AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:
         
         5 !== 125
@@ -264,9 +264,9 @@ tasks:
     command:
       exit: 0
       stdout: |
-        ✔ reads seconds (0.964549ms)
-        ✔ reads hours (0.08672ms)
-        ✔ adds up its parts (0.082843ms)
+        ✔ reads seconds (10.211468ms)
+        ✔ reads hours (0.212617ms)
+        ✔ adds up its parts (0.105628ms)
         ℹ tests 3
         ℹ suites 0
         ℹ pass 3
@@ -274,13 +274,13 @@ tasks:
         ℹ cancelled 0
         ℹ skipped 0
         ℹ todo 0
-        ℹ duration_ms 109.98739
+        ℹ duration_ms 595.119364
     status: completed
     choice: passing
     result: |-
-      ✔ reads seconds (0.964549ms)
-      ✔ reads hours (0.08672ms)
-      ✔ adds up its parts (0.082843ms)
+      ✔ reads seconds (10.211468ms)
+      ✔ reads hours (0.212617ms)
+      ✔ adds up its parts (0.105628ms)
       ℹ tests 3
       ℹ suites 0
       ℹ pass 3
@@ -288,7 +288,7 @@ tasks:
       ℹ cancelled 0
       ℹ skipped 0
       ℹ todo 0
-      ℹ duration_ms 109.98739
+      ℹ duration_ms 595.119364
 files:
   duration.mjs: |
     const SECONDS = { s: 1, m: 60, h: 360 }
@@ -301,3 +301,5 @@ files:
       }
       return total
     }
+scripts:
+  duration.test.mjs: sha256:23ab9f2aea66a6b8

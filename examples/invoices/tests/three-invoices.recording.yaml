@@ -6,7 +6,7 @@ workflow:
   id: invoices
 models:
   - test/stand-in
-run: run-a3363b59cf7f
+run: run-e0c5abb39206
 date: 2027-01-02
 status: completed
 shared:
@@ -165,3 +165,5 @@ files:
     Nettobetrag                          1.180,00 €
     Umsatzsteuer 19 %                      224,20 €
     Rechnungsbetrag                      1.440,20 €
+scripts:
+  ledger.mjs: sha256:4636c613a9b39ef5

@@ -6,7 +6,7 @@ workflow:
   id: product-copy
 models:
   - test/stand-in
-run: run-854bab04f94f
+run: run-8ac7fc6608d4
 date: 2027-01-02
 status: completed
 shared: {}
@@ -55,3 +55,5 @@ files:
     MUG-01,Stoneware mug,350 ml; dishwasher safe; glazed by hand
     LMP-02,Desk lamp,steel; 40 cm arm; takes an E14 bulb
     BAG-03,Canvas tote,cotton; carries 12 kg; inner pocket
+scripts:
+  check.mjs: sha256:7021ca7d3993f083
