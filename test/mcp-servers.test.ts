@@ -34,6 +34,14 @@ function expectNotStored(...secrets: string[]) {
   for (const secret of secrets) expect(stored.includes(secret), secret).toBe(false)
 }
 
+test('of two adds of one name at once, one is refused whole', async () => {
+  const add = (other: string) =>
+    box.api.mcp.add.mutate([other, 'twin'].map((name) => ({ name, on: false, connection: mock })))
+  const added = await Promise.allSettled([add('one'), add('two')])
+  expect(added.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected'])
+  expect(await box.api.mcp.list.query()).toHaveLength(2)
+})
+
 test('a queued request that lacks a server starts once that is added', async () => {
   const file = box.write('lacking.tutti.json', {
     access: { mcp: ['late'] },
