@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import type { RunOutcome } from './run/state.ts'
+import type { Placed } from './workflow/key.ts'
 
 export const MAX_PICTURES = 5
 export const MAX_OPEN_ITEMS = 1000
@@ -57,6 +58,18 @@ export interface ItemDetail extends FactoryItem {
   request: string
   pictures: string[]
   comments: string[]
+}
+
+export interface FactoryState extends Placed {
+  name: string
+  /** Whether the file has Factory mode on. */
+  on: boolean
+  running: boolean
+  /** Why it paused by itself. */
+  reason?: string
+  capUsd?: number
+  spentUsd: number
+  items: FactoryItem[]
 }
 
 export function isClosed({ status }: Pick<FactoryItem, 'status'>): boolean {

@@ -32,14 +32,11 @@ async function folderSection(parts: BuilderParts, turn: Turn, data: Data): Promi
 /** All that the Builder knows in a turn, apart from the conversation so far. */
 export async function messageFor(parts: BuilderParts, turn: Turn, data: Data, run?: RunState): Promise<string> {
   const { folder, files } = await folderSection(parts, turn, data)
-  const skills = parts.skills.list(folder).filter(({ fault }) => !fault)
+  const skills = parts.skills.list(folder).filter((skill) => skill.fault === undefined)
   const faults = faultsOf(data)
   const sections = {
     ...Object.fromEntries(Object.entries(parts.names()).map(([title, names]) => [title, list(names)])),
-    Skills: outsideText(
-      'skills',
-      list(skills.map(({ name, description = '' }) => `${name}: ${clip(description, 200)}`)),
-    ),
+    Skills: outsideText('skills', list(skills.map(({ name, description }) => `${name}: ${clip(description, 200)}`))),
     'Work contexts, by id': list(parts.contexts().map(({ id, name }) => `${id}: ${name}`)),
     'Files in the working folder, two levels deep': files,
     'The workflow now': shown(data).trim(),

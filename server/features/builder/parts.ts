@@ -1,6 +1,7 @@
 import type { WorkContext } from '#core/memory/context.ts'
 import type { Engine } from '../../engine/engine.ts'
 import type { Store } from '../../store/store.ts'
+import type { SkillLibrary } from '../../tools/skills/library.ts'
 import type { Conversations } from '../../workflows/conversations.ts'
 import type { Errands } from '../../workflows/errands.ts'
 import type { Loader } from '../../workflows/load.ts'
@@ -23,10 +24,7 @@ export interface BuilderParts {
   contexts(): WorkContext[]
   /** What else a workflow can name, by heading. */
   names(): Record<string, string[]>
-  skills: {
-    list(folder?: string): { name: string; description?: string; body?: string; fault?: unknown }[]
-    create(skill: { name: string; description: string; body: string; folder: string }): unknown
-  }
+  skills: Pick<SkillLibrary, 'list' | 'create'>
   readPage(folder: string, path: string): string
   acceptPage(folder: string, path: string): Promise<void>
 }

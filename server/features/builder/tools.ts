@@ -134,7 +134,7 @@ export function builderTools(parts: BuilderParts, turn: Turn, task: AgentTask): 
       const data = editing.read()
       const { folder } = placeOf(parts, turn, data)
       const taken = parts.skills.list(folder).find((skill) => skill.name === name)
-      if (taken && taken.body?.trim() !== procedure.trim())
+      if (taken && (taken.fault || taken.body.trim() !== procedure.trim()))
         throw new Refusal(`There is already a skill "${name}". Choose another name.`)
       const wish = (): Wish => ({
         ...input,

@@ -1,5 +1,5 @@
 import { spendOf } from '#core/cost/analytics.ts'
-import { messageFor } from '#core/factory.ts'
+import { type FactoryState, messageFor } from '#core/factory.ts'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import { resumesItself } from '#core/run/state.ts'
 import { dollars } from '#core/text.ts'
@@ -19,11 +19,7 @@ import type { Pictures } from './pictures.ts'
 
 const MAX_FAILURES = 3
 
-export interface Controls {
-  running: boolean
-  capUsd?: number
-  /** Why it paused by itself. */
-  reason?: string
+interface Controls extends Pick<FactoryState, 'running' | 'capUsd' | 'reason'> {
   /** Items that failed in a row. */
   failures?: number
 }

@@ -1,4 +1,4 @@
-import { type FactoryItem, type ItemDetail, type ItemStatus, MAX_OPEN_ITEMS, MAX_TITLE } from '#core/factory.ts'
+import { type FactoryState, type ItemDetail, type ItemStatus, MAX_OPEN_ITEMS, MAX_TITLE } from '#core/factory.ts'
 import { Refusal } from '#core/refusal.ts'
 import { clip, count, listOf } from '#core/text.ts'
 import { type Placed, workflowKey } from '#core/workflow/key.ts'
@@ -6,7 +6,7 @@ import { type Channel, createChannel } from '../../system/channel.ts'
 import type { Clock } from '../../system/clock.ts'
 import { newId } from '../../system/hash.ts'
 import type { Loader, WorkflowRef } from '../../workflows/load.ts'
-import { type Belt, type BeltParts, type Controls, createBelt, requireFactoryMode } from './belt.ts'
+import { type Belt, type BeltParts, createBelt, requireFactoryMode } from './belt.ts'
 import { type Item, openItems } from './items.ts'
 import { openPictures, type Upload } from './pictures.ts'
 
@@ -18,14 +18,6 @@ export interface NewItem extends WorkflowRef {
   source?: string
   sourceRef?: string
   pictures?: Upload[]
-}
-
-export interface FactoryState extends Placed, Omit<Controls, 'failures'> {
-  name: string
-  /** Whether the file has Factory mode on. */
-  on: boolean
-  spentUsd: number
-  items: FactoryItem[]
 }
 
 /** Each workflow's queue of development items. */

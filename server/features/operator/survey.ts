@@ -1,9 +1,10 @@
-import { type FactoryItem, isClosed } from '#core/factory.ts'
+import { type FactoryItem, type FactoryState, isClosed } from '#core/factory.ts'
 import { contextOf } from '#core/memory/context.ts'
 import { messageOf } from '#core/refusal.ts'
 import type { RunOutcome } from '#core/run/state.ts'
 import { clip, listOf } from '#core/text.ts'
 import { getIn } from '#core/workflow/edits/data.ts'
+import type { Placed } from '#core/workflow/key.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { RunSummary, Runs } from '../../store/runs.ts'
 import type { Store } from '../../store/store.ts'
@@ -12,7 +13,6 @@ import { type Loader, pickWorkflow } from '../../workflows/load.ts'
 import type { Queue } from '../../workflows/queue.ts'
 import type { Starter } from '../../workflows/start.ts'
 import type { Trust } from '../../workflows/trust.ts'
-import type { Factory, FactoryState } from '../factory/factory.ts'
 
 const RECENT_RUNS = 5
 const ITEMS_SHOWN = 10
@@ -71,7 +71,7 @@ export interface SurveyParts {
   starter: Starter
   trust: Trust
   queue: Queue
-  factory: Factory
+  factory: { state(workflow: Placed): FactoryState }
 }
 
 /** The context that a workflow is in now, even if it has a fault. */

@@ -8,9 +8,9 @@ import type { Step } from '#core/workflow/schema.ts'
 import { nameOf, skillsOf } from '#core/workflow/step.ts'
 import type { Vault } from '../../store/vault.ts'
 import type { Environment } from '../../system/proxy.ts'
+import { describeFault, pickSkill, type Skill } from '../../tools/skills/find.ts'
+import type { SkillLibrary } from '../../tools/skills/library.ts'
 import type { Preflight, Problem } from '../../workflows/preflight.ts'
-import { describeFault, pickSkill, type Skill } from './find.ts'
-import type { SkillLibrary } from './library.ts'
 
 /** Who needs something, and the variables that its commands will have. */
 export interface Needer {

@@ -1,5 +1,5 @@
-import { findFilesIn } from '../../tools/paths.ts'
-import type { Place } from '../../tools/place.ts'
+import { findFilesIn } from '../paths.ts'
+import type { Place } from '../place.ts'
 import { pickSkill, type Skill } from './find.ts'
 import type { SkillLibrary } from './library.ts'
 

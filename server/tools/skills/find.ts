@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import { parseSkill, type SkillFault, type SkillText } from '#core/skills/parse.ts'
-import { decodeText } from '../../tools/documents/text.ts'
+import { decodeText } from '../documents/text.ts'
 
 export const SKILL_FILE = 'SKILL.md'
 export const MAX_SKILL_BYTES = 2 ** 20
