@@ -32,3 +32,8 @@ export function roundedUsd(usd: number): number {
 export function dollars(usd: number): string {
   return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)).toFixed(6).replace(/0+$/, '') : usd.toFixed(2)}`
 }
+
+/** An id as a label: `needs-work` is `Needs work`. */
+export function labelFrom(id: string): string {
+  return id.charAt(0).toUpperCase() + id.slice(1).replace(/[-_]/g, ' ')
+}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { NewAccess } from '../launcher/preview.tsx'
+import { NewAccess } from '../launcher/new-access.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Tabs, TabsContent, TabsList, TabsTrigger } from '../ui/tabs.tsx'

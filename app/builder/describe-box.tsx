@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { DraftingCompass, Folder } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import { type FormEvent, type ReactNode, useId, useState } from 'react'
+import { baseName } from '#core/workflow/paths.ts'
 import { sentenceOf } from '../client/queries.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { useStored } from '../live/stored.ts'
@@ -65,7 +66,7 @@ export function DescribeBox(): ReactNode {
           className="max-w-56"
           onClick={async () => setFolder((await pick({ kind: 'folder', title: 'Choose a folder' })) ?? folder)}
         >
-          <span className="truncate">{folder?.split(/[\\/]/).findLast(Boolean) ?? 'Choose a folder'}</span>
+          <span className="truncate">{folder ? baseName(folder) || folder : 'Choose a folder'}</span>
         </Button>
         <p className="flex-1 text-right text-muted-foreground text-xs">
           {needsModel && 'Needs a model. '}You see the team before it runs.

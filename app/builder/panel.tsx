@@ -2,7 +2,8 @@ import { DraftingCompass } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { builderChat } from '#core/builder.ts'
 import { useTRPCClient } from '../client/trpc.ts'
-import { ChatButtons, Composer } from '../conversation/composer.tsx'
+import { ChatButtons } from '../conversation/chat-buttons.tsx'
+import { Composer } from '../conversation/composer.tsx'
 import { Thread } from '../conversation/thread.tsx'
 import { useDesk } from '../workflow/context.ts'
 import { PanelHeader } from '../workflow/panel-header.tsx'
@@ -18,9 +19,7 @@ export default function BuilderPanel(): ReactNode {
   }
   return (
     <>
-      <PanelHeader icon={DraftingCompass} title="AI Builder" className="border-b">
-        <ChatButtons id={id} />
-      </PanelHeader>
+      <PanelHeader icon={DraftingCompass} title="AI Builder" className="border-b" actions={<ChatButtons id={id} />} />
       <Thread
         id={id}
         extra={TurnOutcome}

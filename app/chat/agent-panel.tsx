@@ -1,11 +1,12 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { skipToken, useMutation, useQuery } from '@tanstack/react-query'
 import { MessageSquare } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { sentenceOf } from '#app/client/queries.ts'
-import { useTRPC, useTRPCClient } from '#app/client/trpc.ts'
-import { ChatButtons, Composer } from '#app/conversation/composer.tsx'
+import { type Outputs, useTRPC, useTRPCClient } from '#app/client/trpc.ts'
+import { ChatButtons } from '#app/conversation/chat-buttons.tsx'
+import { Composer } from '#app/conversation/composer.tsx'
 import { Thread } from '#app/conversation/thread.tsx'
-import { NewAccess } from '#app/launcher/preview.tsx'
+import { NewAccess } from '#app/launcher/new-access.tsx'
 import { Button } from '#app/ui/button.tsx'
 import { EmptyState } from '#app/ui/empty-state.tsx'
 import { Select } from '#app/ui/select.tsx'
@@ -15,19 +16,16 @@ import { PanelHeader } from '#app/workflow/panel-header.tsx'
 import type { Step } from '#core/workflow/schema.ts'
 import { nameOf } from '#core/workflow/step.ts'
 
-function AgentChat({ step }: { step: Step }): ReactNode {
+function AgentChat({ step, chat }: { step: Step; chat: Outputs['team']['agent'] }): ReactNode {
   const [trpc, client, { editor }] = [useTRPC(), useTRPCClient(), useDesk()]
   const ref = { file: editor.file, workflowId: editor.id }
-  const agent = { ...ref, stepId: step.id }
-  const { data, error } = useQuery(trpc.team.agent.queryOptions(agent, { meta: { quiet: true } }))
   const trust = useMutation(trpc.workflows.trust.mutationOptions())
-  if (!data) return error && <EmptyState>{sentenceOf(error)}</EmptyState>
-  const { id, unconfirmed } = data
+  const { id, unconfirmed } = chat
   const name = nameOf(step)
 
   async function send(message: string): Promise<void> {
     await editor.flush()
-    await client.team.say.mutate({ ...agent, message })
+    await client.team.say.mutate({ ...ref, stepId: step.id, message })
   }
 
   return (
@@ -45,22 +43,27 @@ function AgentChat({ step }: { step: Step }): ReactNode {
           </Button>
         </div>
       )}
-      <Composer id={id} label={`Message to ${name}`} placeholder={`Ask ${name}…`} send={send}>
-        <ChatButtons id={id} />
-      </Composer>
+      <Composer id={id} label={`Message to ${name}`} placeholder={`Ask ${name}…`} send={send} />
     </>
   )
 }
 
 export default function AgentPanel(): ReactNode {
-  const { board } = useDesk()
+  const { board, editor } = useDesk()
   const agents = useEditor(({ workflow }) => workflow.steps).filter(({ type }) => type === 'agent')
   const [selected] = useState(() => selectedStep(board.store.getState()))
   const wanted = useBoard(({ chatWith }) => chatWith) ?? selected
   const step = agents.find(({ id }) => id === wanted) ?? agents[0]
+  const agent = step ? { file: editor.file, workflowId: editor.id, stepId: step.id } : skipToken
+  const { data: chat, error } = useQuery(useTRPC().team.agent.queryOptions(agent, { meta: { quiet: true } }))
   return (
     <>
-      <PanelHeader icon={MessageSquare} title="Chat" className="border-b [&_h2]:shrink-0">
+      <PanelHeader
+        icon={MessageSquare}
+        title="Chat"
+        className="border-b [&_h2]:shrink-0"
+        actions={chat && <ChatButtons id={chat.id} />}
+      >
         {step && (
           <Select
             aria-label="Agent"
@@ -72,7 +75,9 @@ export default function AgentPanel(): ReactNode {
           />
         )}
       </PanelHeader>
-      {step ? <AgentChat key={step.id} step={step} /> : <EmptyState>This workflow has no agent yet.</EmptyState>}
+      {step && chat && <AgentChat key={step.id} step={step} chat={chat} />}
+      {error && !chat && <EmptyState>{sentenceOf(error)}</EmptyState>}
+      {!step && <EmptyState>This workflow has no agent yet.</EmptyState>}
     </>
   )
 }

@@ -3,8 +3,9 @@ import { type ReactNode, useState } from 'react'
 import { sentenceOf } from '#app/client/queries.ts'
 import { type Outputs, useTRPC, useTRPCClient } from '#app/client/trpc.ts'
 import { Composer } from '#app/conversation/composer.tsx'
+import { Messages } from '#app/conversation/messages.tsx'
 import { Reply } from '#app/conversation/reply.tsx'
-import { useFollow } from '#app/conversation/thread.tsx'
+
 import { PromptCard } from '#app/live/prompt-card.tsx'
 import { Button } from '#app/ui/button.tsx'
 import { Checkbox } from '#app/ui/checkbox.tsx'
@@ -117,50 +118,35 @@ export function TeamNotes({ of }: Of): ReactNode {
     useTRPC().team.notes.queryOptions({ ...of, limit }, { placeholderData: keepPreviousData, meta: { quiet: true } }),
   )
   const { notes = [], members = [], hasEarlier, line, context } = data ?? {}
-  const scroller = useFollow(String(notes.findLast(({ from }) => !from)?.id))
+
   const lastWakes = new Map(notes.flatMap(({ to, wokeRun }) => (wokeRun ? [[to?.id, wokeRun]] : [])))
   return (
     <>
-      <section
-        ref={scroller}
-        aria-label="Notes"
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        tabIndex={0}
-        className="min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+      <Messages
+        label="Notes"
+        latest={notes.findLast(({ from }) => !from)?.id}
+        onEarlier={hasEarlier ? () => setLimit(limit + NOTES_PAGE) : undefined}
       >
-        <div className="grid grid-cols-1 gap-3 p-4">
-          {error && <Notice tone="failed">{sentenceOf(error)}</Notice>}
-          {data?.notes.length === 0 && (
-            <p className="text-muted-foreground">
-              No notes yet. Each agent is sent what is posted here when it next works.
-            </p>
-          )}
-          {hasEarlier && (
-            <Button
-              variant="ghost"
-              size="sm"
-              className="justify-self-center"
-              onClick={() => setLimit(limit + NOTES_PAGE)}
-            >
-              Show earlier
-            </Button>
-          )}
-          {notes.map((note) =>
-            note.kind === 'fresh' ? (
-              <FreshLine key={note.id} of={of} line={note.id === line ? line : undefined} />
-            ) : (
-              <article key={note.id} aria-label="Note" className="grid grid-cols-1 gap-1.5">
-                <NoteView note={note} />
-                {note.context !== context && (
-                  <p className={QUIET}>From another work context, so no agent is sent it.</p>
-                )}
-                <Woken note={note} isLast={lastWakes.get(note.to?.id) === note.wokeRun} />
-              </article>
-            ),
-          )}
-          <HelpRequests of={of} shown={notes} />
-        </div>
-      </section>
+        {error && <Notice tone="failed">{sentenceOf(error)}</Notice>}
+        {data?.notes.length === 0 && (
+          <p className="text-muted-foreground">
+            No notes yet. Each agent is sent what is posted here when it next works.
+          </p>
+        )}
+
+        {notes.map((note) =>
+          note.kind === 'fresh' ? (
+            <FreshLine key={note.id} of={of} line={note.id === line ? line : undefined} />
+          ) : (
+            <article key={note.id} aria-label="Note" className="grid grid-cols-1 gap-1.5">
+              <NoteView note={note} />
+              {note.context !== context && <p className={QUIET}>From another work context, so no agent is sent it.</p>}
+              <Woken note={note} isLast={lastWakes.get(note.to?.id) === note.wokeRun} />
+            </article>
+          ),
+        )}
+        <HelpRequests of={of} shown={notes} />
+      </Messages>
       <NoteComposer of={of} members={members} />
     </>
   )

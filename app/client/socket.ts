@@ -1,5 +1,6 @@
 import { createContext, use } from 'react'
 import { useStore } from 'zustand'
+import { must } from '#core/collections.ts'
 import type { Connection, ConnectionState, Socket } from './connection.ts'
 
 export type { Socket }
@@ -7,9 +8,7 @@ export type { Socket }
 export const ConnectionContext = createContext<Connection | null>(null)
 
 function useOwnConnection(): Connection {
-  const connection = use(ConnectionContext)
-  if (!connection) throw new Error('This component must be inside the root layout.')
-  return connection
+  return must(use(ConnectionContext), 'a ClientProvider')
 }
 
 /** The window's one socket. The server forgets what it watched when it drops, so ask again on each `connect`. */

@@ -1,12 +1,11 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
-import { ArrowUp, MessageSquarePlus, Square, Trash2 } from 'lucide-react'
+import { ArrowUp, Square } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { sentenceOf } from '../client/queries.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { useStored } from '../live/stored.ts'
-import { Button, IconButton } from '../ui/button.tsx'
-import { useConfirm } from '../ui/confirm.tsx'
-import { Textarea } from '../ui/input.tsx'
+import { Button } from '../ui/button.tsx'
+import { sendsOnEnter, Textarea } from '../ui/input.tsx'
 import { Notice } from '../ui/notice.tsx'
 
 interface ComposerProps {
@@ -15,6 +14,7 @@ interface ComposerProps {
   /** The box's accessible name. */
   label: string
   placeholder: string
+  autoFocus?: boolean
   /** If it throws, the reason is shown and the text stays. */
   send(text: string): Promise<unknown>
   /** Drawn before the buttons. */
@@ -27,7 +27,7 @@ function useIsReplying(id: string): boolean {
 }
 
 /** Enter sends, also during a reply, which is then stopped. What is typed survives leaving the page. */
-export function Composer({ id, label, placeholder, send, children }: ComposerProps): ReactNode {
+export function Composer({ id, label, placeholder, autoFocus, send, children }: ComposerProps): ReactNode {
   const [text = '', setText] = useStored<string>(`tutti.message.${id}`)
   const isReplying = useIsReplying(id)
   const stop = useMutation(useTRPC().conversations.stop.mutationOptions())
@@ -48,16 +48,12 @@ export function Composer({ id, label, placeholder, send, children }: ComposerPro
       <Textarea
         aria-label={label}
         placeholder={placeholder}
+        autoFocus={autoFocus}
         value={text}
         readOnly={sending.isPending}
         className="max-h-60 min-h-16 resize-none"
         onChange={(event) => setText(event.target.value || undefined)}
-        onKeyDown={(event) => {
-          if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
-          event.preventDefault()
-          event.stopPropagation()
-          submit()
-        }}
+        onKeyDown={sendsOnEnter(submit)}
       />
       <div className="flex items-center gap-2">
         <div className="flex min-w-0 flex-1 items-center gap-2 text-muted-foreground text-xs">{children}</div>
@@ -72,23 +68,5 @@ export function Composer({ id, label, placeholder, send, children }: ComposerPro
         )}
       </div>
     </div>
-  )
-}
-
-export function ChatButtons({ id }: { id: string }): ReactNode {
-  const { conversations } = useTRPC()
-  const confirm = useConfirm()
-  const afresh = useMutation(conversations.startAfresh.mutationOptions())
-  const remove = useMutation(conversations.remove.mutationOptions())
-  async function ask(): Promise<void> {
-    const description = 'Its messages, their costs and the notes posted in it go for good. What it changed stays.'
-    if (await confirm({ title: 'Delete this chat?', description, action: 'Delete', destructive: true }))
-      remove.mutate({ id })
-  }
-  return (
-    <span className="flex">
-      <IconButton icon={MessageSquarePlus} label="New chat" onClick={() => afresh.mutate({ id })} />
-      <IconButton icon={Trash2} label="Delete chat" onClick={ask} />
-    </span>
   )
 }

@@ -27,11 +27,11 @@ function Streamed({ runId, at }: { runId: string; at: string }): ReactNode {
   return text && <Value value={text} />
 }
 
-/** A tool that acts on no path or address may say in a `summary` argument what the call is for. */
+/** For a call that acts on no path or address: its `summary` argument, else the first that is text. */
 function summaryIn(input = ''): string | undefined {
   try {
-    const { summary } = JSON.parse(input)
-    return typeof summary === 'string' ? summary : undefined
+    const given = JSON.parse(input)
+    return [given.summary, ...Object.values(given), ''].find((value) => typeof value === 'string')
   } catch {
     return undefined
   }

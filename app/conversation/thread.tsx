@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
-import { type ComponentType, Fragment, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react'
+import { type ComponentType, Fragment, type ReactNode, useState } from 'react'
 import { useTRPC } from '../client/trpc.ts'
 import { FoldOut } from '../live/fold-out.tsx'
 import { Value } from '../live/value.tsx'
-import { Button } from '../ui/button.tsx'
 import { formatMoney } from '../ui/format.ts'
+import { Messages } from './messages.tsx'
 import { Reply, type ReplyExtraProps } from './reply.tsx'
 
 /** Exchanges, which makes 80 messages. */
@@ -19,29 +19,6 @@ interface ThreadProps {
   extra?: ComponentType<ReplyExtraProps>
 }
 
-/** Keeps a scrolling box at its end as its content grows, until the person scrolls up. */
-export function useFollow(latest: string | undefined): RefObject<HTMLElement | null> {
-  const scroller = useRef<HTMLElement>(null)
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new message goes to the end again
-  useEffect(() => {
-    const box = scroller.current
-    if (!box?.firstElementChild) return undefined
-    let [follows, top] = [true, box.scrollTop]
-    const onScroll = (): void => {
-      follows = box.scrollHeight - box.scrollTop - box.clientHeight < 40 || (follows && box.scrollTop >= top)
-      top = box.scrollTop
-    }
-    const observer = new ResizeObserver(() => follows && box.scrollTo({ top: box.scrollHeight }))
-    observer.observe(box.firstElementChild)
-    box.addEventListener('scroll', onScroll)
-    return () => {
-      observer.disconnect()
-      box.removeEventListener('scroll', onScroll)
-    }
-  }, [latest])
-  return scroller
-}
-
 /** A conversation's messages. It fills a flex column. */
 export function Thread({ id, empty, extra }: ThreadProps): ReactNode {
   const [limit, setLimit] = useState(PAGE)
@@ -49,57 +26,44 @@ export function Thread({ id, empty, extra }: ThreadProps): ReactNode {
     useTRPC().conversations.page.queryOptions({ id, limit }, { placeholderData: keepPreviousData }),
   )
   const latest = data?.exchanges.at(-1)?.runId
-  const scroller = useFollow(latest)
   return (
-    <section
-      ref={scroller}
-      aria-label="Messages"
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-      tabIndex={0}
-      className="min-h-0 flex-1 overflow-y-auto -outline-offset-2"
-    >
-      <div className="grid grid-cols-1 gap-3 p-4">
-        {data?.exchanges.length === 0 && <div className="text-muted-foreground">{empty}</div>}
-        {Boolean(data?.earlier) && (
-          <Button variant="ghost" size="sm" className="justify-self-center" onClick={() => setLimit(limit + PAGE)}>
-            Show earlier
-          </Button>
-        )}
-        {data?.exchanges.map(({ said, runId }, index) => {
-          const next = data.earlier + index + 1
-          return (
-            <Fragment key={runId}>
-              <p className="wrap-anywhere ml-8 justify-self-end whitespace-pre-wrap rounded-lg bg-secondary px-3 py-1.5">
-                <span className="sr-only">You: </span>
-                {said}
+    <Messages label="Messages" latest={latest} onEarlier={data?.earlier ? () => setLimit(limit + PAGE) : undefined}>
+      {data?.exchanges.length === 0 && <div className="text-muted-foreground">{empty}</div>}
+
+      {data?.exchanges.map(({ said, runId }, index) => {
+        const next = data.earlier + index + 1
+        return (
+          <Fragment key={runId}>
+            <p className="wrap-anywhere ml-8 justify-self-end whitespace-pre-wrap rounded-lg bg-secondary px-3 py-1.5">
+              <span className="sr-only">You: </span>
+              {said}
+            </p>
+            <Reply runId={runId} isLast={runId === latest && next !== data.from} extra={extra} />
+            {next === data.recap?.until && (
+              <FoldOut
+                head={
+                  <span className="text-muted-foreground">
+                    From here up, the model gets a recap
+                    {data.recap.costUsd > 0 && ` · ${formatMoney(data.recap.costUsd)}`}
+                  </span>
+                }
+              >
+                <Value value={data.recap.text} className="p-3" />
+              </FoldOut>
+            )}
+            {next === data.from && (
+              <p className="border-t pt-2 text-center text-muted-foreground text-xs">
+                New chat. The model sees nothing above this line.
               </p>
-              <Reply runId={runId} isLast={runId === latest && next !== data.from} extra={extra} />
-              {next === data.recap?.until && (
-                <FoldOut
-                  head={
-                    <span className="text-muted-foreground">
-                      From here up, the model gets a recap
-                      {data.recap.costUsd > 0 && ` · ${formatMoney(data.recap.costUsd)}`}
-                    </span>
-                  }
-                >
-                  <Value value={data.recap.text} className="p-3" />
-                </FoldOut>
-              )}
-              {next === data.from && (
-                <p className="border-t pt-2 text-center text-muted-foreground text-xs">
-                  New chat. The model sees nothing above this line.
-                </p>
-              )}
-            </Fragment>
-          )
-        })}
-        {data?.recapError && (
-          <p role="status" className="wrap-anywhere text-muted-foreground text-xs">
-            No recap was written, so the model still gets these messages in full. {data.recapError}
-          </p>
-        )}
-      </div>
-    </section>
+            )}
+          </Fragment>
+        )
+      })}
+      {data?.recapError && (
+        <p role="status" className="wrap-anywhere text-muted-foreground text-xs">
+          No recap was written, so the model still gets these messages in full. {data.recapError}
+        </p>
+      )}
+    </Messages>
   )
 }

@@ -4,9 +4,8 @@ import { type ReactNode, useEffect } from 'react'
 import { lazy } from '#app/client/lazy.tsx'
 import { useCommands } from '#app/shell/commands.ts'
 import { setQuery } from '#app/shell/links.ts'
-import { RAIL_ROW } from '#app/shell/rail-row.ts'
+import { RailRow } from '#app/shell/rail-row.tsx'
 import { useShell, useShellStore } from '#app/shell/state.tsx'
-import { cn } from '#app/ui/cn.ts'
 
 const HelpPanel = lazy(() => import('./panel.tsx'))
 
@@ -15,12 +14,7 @@ export function HelpButton({ collapsed }: { collapsed: boolean }): ReactNode {
   const isOpen = useShell(({ help }) => help === true)
   const toggle = (): void => setState({ help: !isOpen })
   useCommands([{ title: 'Show or hide: Help', group: 'Window', icon: LifeBuoy, run: toggle }])
-  return (
-    <button type="button" aria-pressed={isOpen} onClick={toggle} className={RAIL_ROW}>
-      <LifeBuoy className="size-4" strokeWidth={1.75} />
-      <span className={cn(collapsed && 'sr-only')}>Help</span>
-    </button>
-  )
+  return <RailRow icon={LifeBuoy} label="Help" collapsed={collapsed} aria-pressed={isOpen} onClick={toggle} />
 }
 
 /** It stands beside the page, and covers no control that it may point at. */

@@ -1,12 +1,14 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
-import { Crosshair, X } from 'lucide-react'
+import { Crosshair, LifeBuoy, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { useTRPC, useTRPCClient } from '#app/client/trpc.ts'
-import { ChatButtons, Composer } from '#app/conversation/composer.tsx'
+import { ChatButtons } from '#app/conversation/chat-buttons.tsx'
+import { Composer } from '#app/conversation/composer.tsx'
 import type { ReplyExtraProps } from '#app/conversation/reply.tsx'
 import { Thread } from '#app/conversation/thread.tsx'
 import { Button, IconButton } from '#app/ui/button.tsx'
 import { Checkbox } from '#app/ui/checkbox.tsx'
+import { KindIcon } from '#app/ui/kind-icon.tsx'
 import { toast } from '#app/ui/toast.tsx'
 import { HELP_CHAT, POINT_AT } from '#core/chat/help.ts'
 import { pointAt, screenNow } from './controls.ts'
@@ -41,8 +43,9 @@ export default function HelpPanel({ onClose }: { onClose: () => void }): ReactNo
   const set = useMutation(help.setLogDetails.mutationOptions())
   return (
     <aside data-help aria-label="Help" className="flex w-90 max-w-1/2 shrink-0 flex-col border-l bg-background">
-      <div className="flex h-12 shrink-0 items-center gap-1 border-b pr-3 pl-4">
-        <h2 className="flex-1 font-semibold text-base">Help</h2>
+      <div className="flex h-12 shrink-0 items-center border-b pr-3 pl-4">
+        <KindIcon icon={LifeBuoy} />
+        <h2 className="ml-2 flex-1 font-semibold text-base">Help</h2>
         <ChatButtons id={HELP_CHAT} />
         <IconButton icon={X} label="Close help" onClick={onClose} />
       </div>
@@ -52,6 +55,7 @@ export default function HelpPanel({ onClose }: { onClose: () => void }): ReactNo
         empty="Ask how something works, where a control is, or why a run failed, was slow or cost much."
       />
       <Composer
+        autoFocus
         id={HELP_CHAT}
         label="Question for the help chat"
         placeholder="Ask about Tutti…"

@@ -37,8 +37,14 @@ export function AttachButton({ draft }: { draft: Draft }): ReactNode {
   const chooser = useRef<HTMLInputElement>(null)
   return (
     <>
-      <Button variant="ghost" icon={Paperclip} busy={draft.uploading} onClick={() => chooser.current?.click()}>
-        Attach
+      <Button
+        variant="ghost"
+        icon={Paperclip}
+        title="Attach files"
+        busy={draft.uploading}
+        onClick={() => chooser.current?.click()}
+      >
+        <span className="@max-[30rem]/launcher:sr-only">Attach</span>
       </Button>
       <input
         ref={chooser}

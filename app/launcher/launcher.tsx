@@ -3,6 +3,7 @@ import { ArrowUp, Eye, Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTRPC } from '../client/trpc.ts'
 import { ServersLine } from '../mcp/launcher-line.tsx'
+import { ContextChip } from '../memory/filing.tsx'
 import { useCommands } from '../shell/commands.ts'
 import { Button } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
@@ -16,12 +17,8 @@ import { type LaunchProps, useSend } from './send.ts'
 
 const KEYS = '$mod+Enter'
 
-/** The box from which a workflow is run. The caller places it. */
-export function Launcher({
-  className,
-  chips,
-  ...props
-}: LaunchProps & { className?: string; chips?: ReactNode }): ReactNode {
+/** The box from which a workflow is run. */
+export function Launcher(props: LaunchProps): ReactNode {
   const { file, workflowId } = props
   const draft = useDraft(file, workflowId)
   const [drop, over] = useFileDrop(draft)
@@ -46,9 +43,8 @@ export function Launcher({
         aria-label="Launcher"
         {...drop}
         className={cn(
-          '@container grid w-130 max-w-full grid-cols-1 gap-1 rounded-xl border border-input bg-card p-2 shadow-float has-[textarea:focus-visible]:border-ring has-[textarea:focus-visible]:ring-1 has-[textarea:focus-visible]:ring-ring',
+          '@container/launcher grid w-130 max-w-full grid-cols-1 gap-1 rounded-xl border border-input bg-card p-2 shadow-float has-[textarea:focus-visible]:border-ring has-[textarea:focus-visible]:ring-1 has-[textarea:focus-visible]:ring-ring',
           over && 'border-primary bg-primary-soft',
-          className,
         )}
       >
         <textarea
@@ -62,9 +58,9 @@ export function Launcher({
           <Attachments draft={draft} />
         </div>
         <ServersLine file={file} workflowId={workflowId} />
-        <div className="flex flex-wrap items-center justify-end gap-1">
+        <div className="flex @max-[22rem]:flex-wrap items-center justify-end gap-1">
           <AttachButton draft={draft} />
-          {chips}
+          <ContextChip />
           <QueueButton file={file} workflowId={workflowId} />
           <span className="@container flex-1 pr-1 text-right text-muted-foreground text-xs">
             {full && <span className="@max-[7.5rem]:sr-only whitespace-nowrap">Starts after this run</span>}

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query'
 import { Play } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
-import { messageOf } from '#core/refusal.ts'
+import type { ReactNode } from 'react'
 import { count } from '#core/text.ts'
+import { sentenceOf } from '../client/queries.ts'
 import { type Inputs, type Outputs, useTRPC } from '../client/trpc.ts'
 import { Subject } from '../live/code.tsx'
 import { modelLabel } from '../live/facts.ts'
@@ -10,12 +10,13 @@ import { FoldOut } from '../live/fold-out.tsx'
 import { STEP_ICONS } from '../live/icons.ts'
 import { RequestView } from '../live/request-view.tsx'
 import { Button } from '../ui/button.tsx'
+import { cn } from '../ui/cn.ts'
 import { Notice } from '../ui/notice.tsx'
+import { useShowMore } from '../ui/show-more.tsx'
 
 type Step = Outputs['launcher']['preview']['steps'][number]
 type Launch = Inputs['launcher']['preview']
 
-const AT_FIRST = 50
 const FILES = { none: 'No files', read: 'Reads files', edit: 'Edits files', write: 'Writes files' }
 const APPROVAL = { ask: 'asks before each change', auto: 'asks when risky', 'hands-free': 'never asks' }
 const KINDS = { human: 'A person answers', workflow: 'Runs another workflow' }
@@ -40,22 +41,29 @@ function accessOf({ type, access, approval, command, tools }: Step): string {
 function Prompt({ launch, path }: { launch: Launch; path: string }): ReactNode {
   const options = { gcTime: 0, meta: { quiet: true } }
   const { data, error } = useQuery(useTRPC().launcher.prompt.queryOptions({ ...launch, path }, options))
-  if (error) return <Notice tone="failed">{messageOf(error)}</Notice>
+  if (error) return <Notice tone="failed">{sentenceOf(error)}</Notice>
   return data ? <RequestView request={data} /> : <p className="text-muted-foreground">Loading…</p>
 }
 
 export function PreviewSteps(props: { launch: Launch; steps: Step[]; onRunAlone?(stepId: string): void }): ReactNode {
   const { launch, steps, onRunAlone } = props
-  const [shown, setShown] = useState(AT_FIRST)
+  const [shown, more] = useShowMore(steps, { noun: 'step', first: 50, step: 500 })
   return (
     <ul aria-label="Steps" className="grid grid-cols-1 gap-1.5">
-      {steps.slice(0, shown).map((step) => {
+      {shown.map((step) => {
         const Icon = STEP_ICONS[step.type]
         const head = (
           <>
             <Icon className="text-muted-foreground" />
-            <span className="w-36 shrink-0 truncate font-semibold text-sm">{step.name}</span>
-            <span className="flex-1 truncate text-muted-foreground">{accessOf(step)}</span>
+            <span title={step.name} className="w-44 shrink-0 truncate font-semibold text-sm">
+              {step.name}
+            </span>
+            <span
+              title={accessOf(step)}
+              className={cn('flex-1 truncate text-muted-foreground', step.command && 'font-mono')}
+            >
+              {accessOf(step)}
+            </span>
             {step.model !== undefined && (
               <span className="max-w-40 truncate">{step.model ? modelLabel(step.model) : 'No model'}</span>
             )}
@@ -79,13 +87,7 @@ export function PreviewSteps(props: { launch: Launch; steps: Step[]; onRunAlone?
           </li>
         )
       })}
-      {steps.length > shown && (
-        <li>
-          <Button variant="link" onClick={() => setShown(shown + 500)}>
-            Show more ({count(steps.length - shown, 'step')} left)
-          </Button>
-        </li>
-      )}
+      {more && <li>{more}</li>}
     </ul>
   )
 }

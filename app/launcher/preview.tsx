@@ -1,10 +1,9 @@
 import { useQuery } from '@tanstack/react-query'
-import { Play, ShieldAlert } from 'lucide-react'
+import { Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '#core/refusal.ts'
 import { MAY_NOT_FINISH } from '#core/workflow/problems.ts'
+import { sentenceOf } from '../client/queries.ts'
 import { type Outputs, useTRPC, useTRPCClient } from '../client/trpc.ts'
-import { spelledOut } from '../live/code.tsx'
 import { MemoryPreview } from '../memory/preview.tsx'
 import { useOpenSettings } from '../settings/open.ts'
 import { TABS, type TabId } from '../settings/registry.ts'
@@ -15,6 +14,7 @@ import { Input } from '../ui/input.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { SitesCard } from '../web/sites-card.tsx'
 import { useDraft } from './draft.ts'
+import { NewAccess } from './new-access.tsx'
 import { PreviewSteps } from './preview-steps.tsx'
 import { type LaunchProps, useSend } from './send.ts'
 
@@ -54,24 +54,6 @@ function ProblemNotice({ problem, onShowStep, onClose }: Props & { problem: Prev
     <Notice tone={passable ? 'attention' : 'failed'} action={action}>
       {message}
     </Notice>
-  )
-}
-
-export function NewAccess({ grants }: { grants: Preview['grants'] }): ReactNode {
-  return (
-    <section aria-label="New access" className="rounded-md bg-status-attention-soft px-3 py-2.5">
-      <h3 className="flex items-center gap-2 font-semibold">
-        <ShieldAlert className="text-status-attention" />
-        This workflow asks for new access. Once you trust it, it may:
-      </h3>
-      <ul className="mt-1 list-disc pl-9.5">
-        {grants.map(({ key, text }) => (
-          <li key={key} className="wrap-anywhere whitespace-pre-wrap">
-            {spelledOut(text)}
-          </li>
-        ))}
-      </ul>
-    </section>
   )
 }
 
@@ -139,7 +121,7 @@ export function RunPreview(props: Props & { only?: string }): ReactNode {
       }
     >
       <div className="grid grid-cols-1 gap-3">
-        {error && <Notice tone="failed">{messageOf(error)}</Notice>}
+        {error && <Notice tone="failed">{sentenceOf(error)}</Notice>}
         {problems.map((problem) => (
           <ProblemNotice key={problem.message} problem={problem} {...props} />
         ))}

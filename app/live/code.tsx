@@ -38,3 +38,19 @@ export function Subject({ className, children }: { className?: string; children:
     </code>
   )
 }
+
+/** A sentence that a person is to judge, whose command between backticks is set as code. Any inside it stay. */
+export function WithCommand({ children }: { children: string }): ReactNode {
+  const text = spelledOut(children)
+  const [start, end] = [text.indexOf('`'), text.lastIndexOf('`')]
+  if (start === end) return text
+  return (
+    <>
+      {text.slice(0, start)}
+      <code className="rounded-sm bg-foreground/6 box-decoration-clone px-1 py-px font-mono text-xs">
+        {text.slice(start + 1, end)}
+      </code>
+      {text.slice(end + 1)}
+    </>
+  )
+}

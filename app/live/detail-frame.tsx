@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Scroller } from '../ui/scroller.tsx'
 
 interface DetailFrameProps {
   title: string
@@ -12,17 +13,13 @@ interface DetailFrameProps {
 export function DetailFrame({ title, badge, actions, children }: DetailFrameProps): ReactNode {
   return (
     <article aria-label={title} className="@container flex min-h-0 min-w-0 flex-1 flex-col">
-      <div
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        tabIndex={0}
-        className="grid min-h-0 flex-auto auto-rows-max grid-cols-1 gap-4 overflow-y-auto @xl:px-8 px-5 py-6 -outline-offset-2"
-      >
+      <Scroller className="grid flex-auto auto-rows-max grid-cols-1 gap-4 @xl:px-8 px-5 py-6">
         <div className="-mb-2 flex flex-wrap items-center gap-x-3 gap-y-1">
           <h2 className="wrap-anywhere font-semibold text-xl">{title}</h2>
           {badge}
         </div>
         {children}
-      </div>
+      </Scroller>
       <div className="grid shrink-0 grid-cols-1 gap-2 border-t @xl:px-8 px-5 py-3.5 empty:hidden">{actions}</div>
     </article>
   )

@@ -1,10 +1,7 @@
 import type { StructuredPatchHunk } from 'diff'
-import { type ReactNode, useState } from 'react'
-import { count } from '#core/text.ts'
-import { Button } from '../ui/button.tsx'
+import type { ReactNode } from 'react'
 import { cn } from '../ui/cn.ts'
-
-const PAGE = 400
+import { useShowMore } from '../ui/show-more.tsx'
 
 export interface DiffLine {
   /** `@` stands between two changes that lie apart. */
@@ -52,6 +49,13 @@ export async function diffOf(before: string, after: string): Promise<DiffLine[] 
   return patch ? linesOf(patch.hunks) : null
 }
 
+/** The changed lines, or a sentence that says why there are none to show. */
+export async function shownDiffOf(before: string, after: string): Promise<DiffLine[] | string> {
+  const lines = await diffOf(before, after)
+  if (!lines) return 'Too much has changed to show line by line.'
+  return lines.length > 0 ? lines : 'No line has changed.'
+}
+
 export function DiffCounts({ lines }: { lines: DiffLine[] }): ReactNode {
   const [added, removed] = ['+', '-'].map((sign) => lines.filter((line) => line.sign === sign).length)
   return (
@@ -69,11 +73,11 @@ const LOOKS: Record<string, { row: string; sign: string }> = {
 }
 
 export function DiffLines({ lines }: { lines: DiffLine[] }): ReactNode {
-  const [shown, setShown] = useState(PAGE)
+  const [shown, more] = useShowMore(lines, { noun: 'line', first: 400, step: 2000, className: 'm-3' })
   const numbered = lines.some((line) => line.before ?? line.after)
   return (
     <div className="py-1 font-mono text-secondary-foreground text-xs/5">
-      {lines.slice(0, shown).map(({ sign, text, before, after }, index) => (
+      {shown.map(({ sign, text, before, after }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a line is its place
         <div key={index} className={cn('flex pr-3', LOOKS[sign]?.row)}>
           {numbered && (
@@ -86,11 +90,7 @@ export function DiffLines({ lines }: { lines: DiffLine[] }): ReactNode {
           <span className="wrap-anywhere min-h-5 min-w-0 whitespace-pre-wrap">{text}</span>
         </div>
       ))}
-      {lines.length > shown && (
-        <Button variant="link" className="m-3 font-sans" onClick={() => setShown(shown + 5 * PAGE)}>
-          Show more ({count(lines.length - shown, 'line')} left)
-        </Button>
-      )}
+      {more}
     </div>
   )
 }

@@ -11,6 +11,7 @@ import {
   type TaskState,
   taskStatusOf,
 } from '#core/run/state.ts'
+import { labelFrom } from '#core/text.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { choicesOf } from '#core/workflow/step.ts'
 import type { Status } from '../ui/status.tsx'
@@ -59,6 +60,21 @@ export function shownTaskStatusOf(run: RunState, task: TaskState | undefined): S
   const status = taskStatusOf(run, task)
   const isLoose = status === 'completed' && task?.step.looseEnds && run.attention.some(({ at }) => at === task.at)
   return isLoose ? 'completed_needs_attention' : task?.kept && task.outcome ? 'kept' : status
+}
+
+const ATTENTION: Record<string, string> = {
+  'check-failed': 'Failed checks',
+  uncommitted: 'Uncommitted files',
+  'git-unread': 'Git could not be read',
+  'passed-over': 'Failed and passed over',
+  'prompt-cut': 'Prompt cut short',
+  'kept-stale': 'Kept, but may be out of date',
+  'mcp-unavailable': 'MCP server not available',
+}
+
+/** The heading for a kind of loose end. */
+export function attentionLabel(kind: string): string {
+  return ATTENTION[kind] ?? labelFrom(kind)
 }
 
 export function choiceLabel(step: Step, choice: string): string {

@@ -1,16 +1,17 @@
 import { skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query'
 import { FileText } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '#core/refusal.ts'
 import type { FileChange } from '#core/run/events.ts'
+import { sentenceOf } from '../client/queries.ts'
 import { type Outputs, useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { Button } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { formatBytes } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
+import { Scroller } from '../ui/scroller.tsx'
 import { Segmented } from '../ui/segmented.tsx'
-import { DiffCounts, type DiffLine, DiffLines, diffOf } from './diff-view.tsx'
+import { DiffCounts, type DiffLine, DiffLines, shownDiffOf } from './diff-view.tsx'
 import { MAX_MARKDOWN } from './value.tsx'
 
 const PAGE = 50_000
@@ -47,9 +48,7 @@ export function useDiff(
       }),
     )
     if (old === undefined || now === undefined) return 'Only text of up to a million characters can be compared.'
-    const lines = await diffOf(old, now)
-    if (!lines) return 'Too much has changed to show line by line.'
-    return lines.length > 0 ? lines : 'No line has changed.'
+    return shownDiffOf(old, now)
   }
   const { data, error } = useQuery({
     queryKey: ['diff', runId, change?.before, change?.after],
@@ -57,7 +56,7 @@ export function useDiff(
     staleTime: Number.POSITIVE_INFINITY,
     meta: { quiet: true },
   })
-  return error ? messageOf(error) : data
+  return error ? sentenceOf(error) : data
 }
 
 function Quiet({ children = 'Loading…' }: { children?: ReactNode }): ReactNode {
@@ -85,7 +84,7 @@ function PlainText({ text }: { text: string }): ReactNode {
 /** A file's content alone. `source` shows Markdown as it is written. */
 export function FileContent({ source, ...file }: FileRef & { source?: boolean }): ReactNode {
   const { data: view, error } = useFile(file)
-  if (!view) return <Quiet>{error ? messageOf(error) : undefined}</Quiet>
+  if (!view) return <Quiet>{error ? sentenceOf(error) : undefined}</Quiet>
   return <ViewContent view={view} path={file.path} source={source} />
 }
 
@@ -145,10 +144,9 @@ export function FileViewer({ name, note, before, className, ...file }: FileViewe
         {modes.length > 1 && <Segmented label="View" value={mode} onChange={setMode} options={modes} />}
         {view && 'text' in view && !view.cut && <CopyButton label="Copy the text" text={view.text} />}
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+      <Scroller>
         {mode === 'changes' ? <FileDiff diff={diff} /> : <FileContent {...file} source={mode === 'source'} />}
-      </div>
+      </Scroller>
     </div>
   )
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useRef, useState } from 'react'
 import type { FieldValue } from '#core/run/prompt.ts'
 import type { Prompt } from '#core/run/state.ts'
+import { labelFrom } from '#core/text.ts'
 import { HumanPage } from '../human-page/human-page.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { Field } from '../ui/field.tsx'
@@ -23,7 +24,7 @@ interface ControlProps {
 }
 
 function Control({ field, value, missing, onChange }: ControlProps): ReactNode {
-  const label = field.label ?? field.id.charAt(0).toUpperCase() + field.id.slice(1)
+  const label = field.label ?? labelFrom(field.id)
   if (field.type === 'boolean') {
     return <Checkbox label={label} checked={value === true} onCheckedChange={onChange} className="col-span-full" />
   }

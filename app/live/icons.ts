@@ -1,18 +1,27 @@
 import {
+  BookOpen,
   Bot,
+  Brain,
+  Crosshair,
   FilePen,
   FileSearch,
   FileText,
   FolderTree,
+  GitBranch,
   Globe,
+  History,
+  LifeBuoy,
+  ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
+  MessageSquare,
   Split,
   SquareTerminal,
   User,
   Workflow,
   Wrench,
 } from 'lucide-react'
+import { labelFrom } from '#core/text.ts'
 import type { Step } from '#core/workflow/schema.ts'
 
 export const STEP_ICONS: Record<Step['type'], LucideIcon> = {
@@ -44,9 +53,19 @@ const TOOLS = new Map<string, { label: string; icon: LucideIcon }>([
   ['read_page', { label: 'Read the page', icon: FileText }],
   ['move_to_skill', { label: 'Skill', icon: FilePen }],
   ['choose', { label: 'Choose', icon: Split }],
+  ['git', { label: 'Git', icon: GitBranch }],
+  ['ask_for_help', { label: 'Ask for help', icon: LifeBuoy }],
+  ['propose_plan', { label: 'Plan', icon: ListChecks }],
+  ['post_note', { label: 'Note', icon: MessageSquare }],
+  ['use_skill', { label: 'Skill', icon: BookOpen }],
+  ['remember', { label: 'Remember', icon: Brain }],
+  ['search_docs', { label: 'Search the manual', icon: BookOpen }],
+  ['read_doc', { label: 'Read the manual', icon: BookOpen }],
+  ['list_runs', { label: 'List runs', icon: History }],
+  ['point_at', { label: 'Point at', icon: Crosshair }],
 ])
 
-/** A tool as people read it. One that is not listed keeps its own name. */
+/** A tool as people read it. A connected server's, which has `__` in its name, keeps that name. */
 export function toolLook(name = ''): { label: string; icon: LucideIcon } {
-  return TOOLS.get(name) ?? { label: name, icon: Wrench }
+  return TOOLS.get(name) ?? { label: name.includes('__') ? name : labelFrom(name), icon: Wrench }
 }

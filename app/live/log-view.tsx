@@ -8,8 +8,8 @@ import { Checkbox } from '../ui/checkbox.tsx'
 import { cn } from '../ui/cn.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
-import { Input } from '../ui/input.tsx'
 import { matches } from '../ui/matches.ts'
+import { SearchInput } from '../ui/search-input.tsx'
 import { useEvents, useRun } from './hooks.ts'
 import { VirtualList } from './virtual-list.tsx'
 
@@ -49,15 +49,8 @@ export function LogView({ runId }: { runId: string }): ReactNode {
   }
   return (
     <div className="flex min-h-0 flex-1 flex-col">
-      <div className="flex h-11 shrink-0 items-center gap-4 border-b px-6">
-        <Input
-          type="search"
-          aria-label="Search the log"
-          placeholder="Search the log"
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-          className="h-7 w-64"
-        />
+      <div className="flex h-11 shrink-0 items-center gap-4 whitespace-nowrap border-b px-6">
+        <SearchInput label="Search the log" value={search} onChange={setSearch} className="h-7 w-64" />
         <Checkbox label="Only problems" checked={onlyProblems} onCheckedChange={setOnlyProblems} />
         <span className="ml-auto text-muted-foreground text-xs">{count(shown.length, 'line')}</span>
         <CopyButton label="Copy these lines" text={() => shown.map(asText).join('\n')} />

@@ -5,7 +5,7 @@ import type { Prompt } from '#core/run/state.ts'
 import { useCommands } from '../shell/commands.ts'
 import { Button } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
-import { Input, Textarea } from '../ui/input.tsx'
+import { Input, sendsOnEnter, Textarea } from '../ui/input.tsx'
 import { Kbd } from '../ui/kbd.tsx'
 import { AddSite } from '../web/add-site.tsx'
 import { answerLabel } from './prompt-words.ts'
@@ -104,12 +104,7 @@ function Words({ answering, full, primary, keys }: Props): ReactNode {
         placeholder="Your answer…"
         value={draft.note ?? ''}
         onChange={(event) => change({ note: event.target.value })}
-        onKeyDown={(event) => {
-          if (event.key === 'Escape') event.currentTarget.blur()
-          if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
-          event.preventDefault()
-          if (words) send(words)
-        }}
+        onKeyDown={sendsOnEnter(() => words && send(words))}
         className={cn('resize-none', full ? 'min-h-8 py-1.25' : 'min-h-7 py-0.75')}
       />
       <Button

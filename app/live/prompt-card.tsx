@@ -15,7 +15,7 @@ import { HumanForm } from './human-form.tsx'
 import { type AnswerLook, PromptAnswers } from './prompt-answers.tsx'
 import { PromptDialog } from './prompt-dialog.tsx'
 import { leadOf, promptTitle } from './prompt-words.ts'
-import { Value } from './value.tsx'
+import { Value, withoutMarks } from './value.tsx'
 import { YourInput } from './your-input.tsx'
 
 /** More than this may not fit the three lines of a compact card. */
@@ -24,6 +24,11 @@ const SHORT_TEXT = 100
 interface PromptProps extends Pick<AnswerLook, 'keys'> {
   runId: string
   prompt: Prompt
+}
+
+/** The others hold a command or a path, in which every character counts. */
+function isMarkdown({ kind }: Prompt): boolean {
+  return ['plan', 'question', 'help', 'human'].includes(kind)
 }
 
 /** An edit's preview has a sign before each line. A write's is the new content. */
@@ -56,14 +61,14 @@ function LastWords({ runId, prompt }: PromptProps): ReactNode {
 /** Any prompt, with all that there is to read. It fills a flex column. Give it the prompt's id as its `key`. */
 export function FullPrompt({ runId, prompt, keys }: PromptProps): ReactNode {
   if (prompt.kind === 'human') return <HumanForm runId={runId} prompt={prompt} keys={keys} />
-  const byModel = ['plan', 'question', 'help'].includes(prompt.kind)
+
   return (
     <DetailFrame
       title={promptTitle(prompt)}
       badge={<StatusBadge status="waiting" />}
       actions={<PromptAnswers prompt={prompt} keys={keys} full />}
     >
-      {byModel ? (
+      {isMarkdown(prompt) ? (
         <Value value={prompt.text} className="text-base text-secondary-foreground" />
       ) : (
         <p className="wrap-anywhere whitespace-pre-wrap text-secondary-foreground">{leadOf(prompt)}</p>
@@ -95,11 +100,12 @@ export function PromptCard({ runId, prompt, onOpen, className, ...look }: Prompt
   const [opened, setOpened] = useState(false)
   const open = onOpen ?? (() => setOpened(true))
   const human = prompt.kind === 'human'
+  const lead = clip(leadOf(prompt), 600)
   const more = human ? undefined : moreToRead(prompt)
   return (
     <div className={cn('grid grid-cols-1 gap-2', className)}>
-      <p className="wrap-anywhere line-clamp-3 text-secondary-foreground">
-        {prompt.text === prompt.stepName ? 'Waits for your answer.' : clip(leadOf(prompt), 600)}
+      <p className="wrap-anywhere line-clamp-3 whitespace-pre-line text-secondary-foreground">
+        {prompt.text === prompt.stepName ? 'Waits for your answer.' : isMarkdown(prompt) ? withoutMarks(lead) : lead}
       </p>
       {prompt.subject && <Subject>{prompt.subject}</Subject>}
       {more && (

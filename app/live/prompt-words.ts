@@ -10,6 +10,7 @@ import {
 } from 'lucide-react'
 import type { PromptKind } from '#core/run/prompt.ts'
 import type { Prompt } from '#core/run/state.ts'
+import { labelFrom } from '#core/text.ts'
 
 export const PROMPT_KINDS: Record<PromptKind, { label: string; icon: LucideIcon; title: (step: string) => string }> = {
   permission: { label: 'Permission', icon: ShieldQuestion, title: (step) => `${step} asks for permission` },
@@ -37,5 +38,5 @@ export function answerWords(prompt: Pick<Prompt, 'answers' | 'labels'>, answer: 
 
 export function answerLabel({ labels }: Pick<Prompt, 'labels'>, answer: string): string {
   if (labels && Object.hasOwn(labels, answer)) return labels[answer] ?? answer
-  return answer.charAt(0).toUpperCase() + answer.slice(1).replace(/[-_]/g, ' ')
+  return labelFrom(answer)
 }

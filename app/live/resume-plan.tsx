@@ -1,8 +1,7 @@
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { type ResumeAction, resumePlanOf } from '#core/run/resume-plan.ts'
 import type { RunState } from '#core/run/state.ts'
-import { count } from '#core/text.ts'
-import { Button } from '../ui/button.tsx'
+import { useShowMore } from '../ui/show-more.tsx'
 import { type Status, StatusBadge } from '../ui/status.tsx'
 
 const AT_FIRST = 50
@@ -20,16 +19,16 @@ const LOOKS: Record<ResumeAction, { status: Status; word: string }> = {
 
 /** What resuming will do, step by step. */
 export function ResumePlan({ run }: { run: RunState }): ReactNode {
-  const [shown, setShown] = useState(AT_FIRST)
   const plan = resumePlanOf(run)
   // In a long list, the steps that were at work must not be lost among the rest.
   const routine = ({ action }: { action: ResumeAction }): number => Number(action === 'keep' || action === 'start')
   if (plan.length > AT_FIRST) plan.sort((a, b) => routine(a) - routine(b))
+  const [shown, more] = useShowMore(plan, { noun: 'step', first: AT_FIRST, step: 500, className: 'mx-3.5 my-2' })
   return (
     <section aria-label="What resuming will do" className="overflow-hidden rounded-lg border bg-card">
       <h3 className="flex h-9 items-center border-b bg-muted px-3.5 font-medium text-xs">What resuming will do</h3>
       <ol className="divide-y">
-        {plan.slice(0, shown).map(({ path, name, action, text }) => (
+        {shown.map(({ path, name, action, text }) => (
           <li key={path} className="flex items-start gap-3 px-3.5 py-2">
             <span className="w-32 shrink-0 truncate font-medium">{name}</span>
             <span className="wrap-anywhere flex-1 text-secondary-foreground">{text}</span>
@@ -39,11 +38,7 @@ export function ResumePlan({ run }: { run: RunState }): ReactNode {
           </li>
         ))}
       </ol>
-      {plan.length > shown && (
-        <Button variant="link" className="mx-3.5 my-2" onClick={() => setShown(shown + 500)}>
-          Show more ({count(plan.length - shown, 'step')} left)
-        </Button>
-      )}
+      {more}
     </section>
   )
 }

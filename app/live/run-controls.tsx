@@ -31,8 +31,8 @@ export function RunControls({ runId }: { runId: string }): ReactNode {
       : []
   useCommands(controls.map(({ label, icon, run }) => ({ title: `${label} the run`, group: 'Run', icon, run })))
   return controls.map(({ label, icon, busy, run }) => (
-    <Button key={label} icon={icon} busy={busy} onClick={run}>
-      {label}
+    <Button key={label} icon={icon} title={label} busy={busy} onClick={run}>
+      <span className="@max-3xl/bar:sr-only">{label}</span>
     </Button>
   ))
 }

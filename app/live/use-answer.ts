@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
-import { messageOf } from '#core/refusal.ts'
 import type { FieldValue } from '#core/run/prompt.ts'
 import type { Prompt } from '#core/run/state.ts'
+import { sentenceOf } from '../client/queries.ts'
 import { useTRPCClient } from '../client/trpc.ts'
 import { useStored } from './stored.ts'
 
@@ -29,8 +29,7 @@ export function useAnswer({ id }: Prompt): Answering {
     mutationFn: (input: { answer: string; fields?: AnswerDraft['fields'] }) =>
       client.prompts.answer.mutate({ promptId: id, ...input }),
     onSuccess: () => setDraft(undefined),
-    // The card shows it, beside what was typed.
-    onError: () => {},
+    meta: { quiet: true },
   })
   const busy = answer.isPending || answer.isSuccess
   return {
@@ -38,6 +37,6 @@ export function useAnswer({ id }: Prompt): Answering {
     change: (part) => setDraft({ ...draft, ...part }),
     send: (text, fields) => void (busy || answer.mutate({ answer: text, fields })),
     busy,
-    error: answer.error ? messageOf(answer.error) : undefined,
+    error: answer.error ? sentenceOf(answer.error) : undefined,
   }
 }

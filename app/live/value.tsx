@@ -22,3 +22,11 @@ export function StepResult({ step, value, className }: { step?: Step; value: unk
     <Value value={value} className={className} />
   )
 }
+
+/** Markdown for a few lines, which have no room for its layout, so that its marks would only be noise. */
+export function withoutMarks(text: string): string {
+  return text
+    .replace(/^#{1,6} |\*\*/gm, '')
+    .replace(/\n{2,}/g, '\n')
+    .trim()
+}

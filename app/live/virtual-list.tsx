@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { type ReactNode, useEffect, useRef } from 'react'
-import { cn } from '../ui/cn.ts'
+import { Scroller } from '../ui/scroller.tsx'
 
 interface VirtualListProps {
   /** The accessible name. */
@@ -55,18 +55,16 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   }, [showsEnd, onEnd])
 
   return (
-    <section
+    <Scroller
       ref={scroller}
       aria-label={label}
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-      tabIndex={0}
       onWheel={leave}
       onPointerDown={leave}
       onKeyDown={leave}
       onScroll={({ currentTarget: box }) => {
         atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 2 * rowHeight
       }}
-      className={cn('min-h-0 flex-1 overflow-y-auto -outline-offset-2', className)}
+      className={className}
     >
       <ul className="relative" style={{ height }}>
         {rows.map(({ key, index, start }) => (
@@ -83,6 +81,6 @@ export function VirtualList(props: VirtualListProps): ReactNode {
           </li>
         ))}
       </ul>
-    </section>
+    </Scroller>
   )
 }

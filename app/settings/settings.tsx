@@ -3,7 +3,7 @@ import { Fragment, type KeyboardEvent, type ReactNode, Suspense, useRef, useStat
 import { useConnection } from '../client/socket.ts'
 import { useCommands } from '../shell/commands.ts'
 import { useCurrentWorkflow } from '../shell/links.ts'
-import { RAIL_ROW } from '../shell/rail-row.ts'
+import { RAIL_ROW } from '../shell/rail-row.tsx'
 import { useShell, useShellStore } from '../shell/state.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react'
+import { CodeBlock, WithCommand } from '#app/live/code.tsx'
+import { Disclosure } from '#app/ui/disclosure.tsx'
 import type { Contents } from '#core/share/contents.ts'
 
 export function Lines({ title, lines }: { title: string; lines: readonly string[] }): ReactNode {
@@ -6,9 +8,11 @@ export function Lines({ title, lines }: { title: string; lines: readonly string[
   return (
     <section>
       <h2 className="mb-1 font-semibold text-secondary-foreground text-xs">{title}</h2>
-      <ul className="wrap-anywhere grid list-disc gap-0.5 whitespace-pre-wrap pl-4 marker:text-muted-foreground">
+      <ul className="wrap-anywhere grid list-disc grid-cols-1 gap-0.5 whitespace-pre-wrap pl-4 marker:text-muted-foreground">
         {[...new Set(lines)].map((line) => (
-          <li key={line}>{line}</li>
+          <li key={line}>
+            <WithCommand>{line}</WithCommand>
+          </li>
         ))}
       </ul>
     </section>
@@ -20,12 +24,11 @@ export function PackageContents({ contents: { holds, files, needs, asks } }: { c
     <>
       <Lines title="It holds" lines={holds} />
       {files.length > 0 && (
-        <details className="-mt-2 text-muted-foreground text-xs">
-          <summary className="w-fit cursor-pointer">Its files</summary>
-          <pre className="mt-1 max-h-40 overflow-auto font-mono">{files.join('\n')}</pre>
-        </details>
+        <Disclosure label="Its files" className="-mt-2 text-xs">
+          <CodeBlock className="mt-1 max-h-40">{files.join('\n')}</CodeBlock>
+        </Disclosure>
       )}
-      <Lines title="It needs, and only names" lines={needs} />
+      <Lines title="It needs these, and does not bring them" lines={needs} />
       <Lines title="Before it runs, it will ask to" lines={asks.map(({ text }) => text)} />
     </>
   )

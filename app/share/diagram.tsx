@@ -11,7 +11,6 @@ export function DiagramButton(workflow: { file: string; workflowId: string }): R
     <Button
       variant="ghost"
       icon={Network}
-      className="mr-auto"
       disabled={!data}
       onClick={() => data && download(`${workflow.workflowId}.mmd`, data.text)}
     >

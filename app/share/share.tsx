@@ -4,9 +4,8 @@ import { type ReactNode, useState } from 'react'
 import { download } from '#app/client/download.ts'
 import { useTRPC } from '#app/client/trpc.ts'
 import { useCommands } from '#app/shell/commands.ts'
-import { Button, IconButton } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
-import { Notice } from '#app/ui/notice.tsx'
+import { IconButton } from '#app/ui/button.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { useDesk } from '#app/workflow/context.ts'
 import { Lines, PackageContents } from './contents.tsx'
 import { DiagramButton } from './diagram.tsx'
@@ -21,33 +20,26 @@ function ExportDialog({ onClose, ...workflow }: { file: string; workflowId: stri
     if (data) download(data.fileName, data.text)
     onClose()
   }
-  const footer = (
-    <>
-      <DiagramButton {...workflow} />
-      <Button onClick={onClose}>Cancel</Button>
-      <Button variant="primary" icon={Download} disabled={!data || !!error} onClick={save}>
-        Export package
-      </Button>
-    </>
-  )
   return (
-    <Dialog
+    <FormDialog
       title="Share this workflow"
       description="The package includes its instructions, skills, pages and notes, so read those first. It never includes checks, send-to addresses, secrets or trust."
       onClose={onClose}
-      footer={footer}
+      action="Export package"
+      icon={Download}
+      onSubmit={save}
+      disabled={!data || Boolean(error)}
+      error={error}
+      aside={<DiagramButton {...workflow} />}
       className="w-130"
     >
-      <div className="grid grid-cols-1 gap-4">
-        {error && <Notice tone="failed">{error.message}</Notice>}
-        {data && !error && (
-          <>
-            <PackageContents contents={data} />
-            <Lines title="Left out" lines={data.leftOut} />
-          </>
-        )}
-      </div>
-    </Dialog>
+      {data && !error && (
+        <>
+          <PackageContents contents={data} />
+          <Lines title="Left out" lines={data.leftOut} />
+        </>
+      )}
+    </FormDialog>
   )
 }
 

@@ -1,4 +1,4 @@
-import { CircleHelp, Laptop, PanelLeft, Search, Settings } from 'lucide-react'
+import { Keyboard, Laptop, PanelLeft, Search, Settings } from 'lucide-react'
 import Link from 'next/link'
 import { usePathname, useRouter } from 'next/navigation'
 import { type ReactNode, Suspense, useEffect, useState } from 'react'
@@ -7,10 +7,10 @@ import { useOpenSettings } from '../settings/open.ts'
 import { IconButton } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
 import { Logo } from '../ui/logo.tsx'
-import { Tooltip } from '../ui/tooltip.tsx'
+import { WorldRail } from '../world/rail.tsx'
 import { useCommands } from './commands.ts'
-import { RAIL_ROW } from './rail-row.ts'
-import { RAIL_ENTRIES, RAIL_SECTIONS, type RailEntry } from './registry.ts'
+import { RailRow } from './rail-row.tsx'
+import { RAIL_ENTRIES } from './registry.ts'
 import { useShellStore } from './state.tsx'
 
 const NARROW = '(width < 1200px)'
@@ -18,6 +18,7 @@ const NARROW = '(width < 1200px)'
 export function Rail(): ReactNode {
   const shell = useShellStore()
   const router = useRouter()
+  const path = usePathname()
   const openSettings = useOpenSettings()
   const [collapsed, setCollapsed] = useState(() => matchMedia(NARROW).matches)
   useEffect(() => {
@@ -62,20 +63,21 @@ export function Rail(): ReactNode {
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto px-2">
         <div hidden={collapsed} className="mb-2.5 border-sidebar-border border-b pb-2.5 empty:hidden">
-          {RAIL_SECTIONS.map((Section, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: the list is a constant
-            <Suspense key={index}>
-              <Section />
-            </Suspense>
-          ))}
+          <Suspense>
+            <WorldRail />
+          </Suspense>
         </div>
-        {RAIL_ENTRIES.map((entry) => (
-          <Entry key={entry.href} entry={entry} collapsed={collapsed} />
+        {RAIL_ENTRIES.map(({ also, badge: Badge, ...entry }) => (
+          <RailRow
+            key={entry.href}
+            {...entry}
+            collapsed={collapsed}
+            aria-current={path === entry.href || also?.includes(path) ? 'page' : undefined}
+          >
+            {Badge && <Badge />}
+          </RailRow>
         ))}
-        <button type="button" onClick={() => openSettings()} className={RAIL_ROW}>
-          <Settings className="size-4" strokeWidth={1.75} />
-          <span className={cn(collapsed && 'sr-only')}>Settings</span>
-        </button>
+        <RailRow icon={Settings} label="Settings" collapsed={collapsed} onClick={() => openSettings()} />
         <HelpButton collapsed={collapsed} />
       </div>
       <div className="flex h-8 shrink-0 items-center justify-center gap-2 px-2 text-muted-foreground text-xs">
@@ -85,34 +87,12 @@ export function Rail(): ReactNode {
           </span>
         )}
         <IconButton
-          icon={CircleHelp}
+          icon={Keyboard}
           label="Keyboard shortcuts"
           keys="?"
           onClick={() => shell.setState({ overlay: 'shortcuts' })}
         />
       </div>
     </nav>
-  )
-}
-
-function Entry({ entry, collapsed }: { entry: RailEntry; collapsed: boolean }): ReactNode {
-  const path = usePathname()
-  const link = (
-    <Link
-      href={entry.href}
-      aria-current={path === entry.href || entry.also?.includes(path) ? 'page' : undefined}
-      className={cn(RAIL_ROW, 'relative')}
-    >
-      <entry.icon className="size-4" strokeWidth={1.75} />
-      <span className={collapsed ? 'sr-only' : 'flex-1 truncate'}>{entry.label}</span>
-      <span className={cn('flex', collapsed && 'absolute -top-1 -right-1')}>{entry.badge && <entry.badge />}</span>
-    </Link>
-  )
-  return collapsed ? (
-    <Tooltip label={entry.label} side="right">
-      {link}
-    </Tooltip>
-  ) : (
-    link
   )
 }

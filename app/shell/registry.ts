@@ -15,9 +15,8 @@ import { BuilderDots } from '../builder/dots.tsx'
 import { FactoryCount } from '../factory/count.tsx'
 import { InboxAnnouncer, InboxCount } from '../inbox/announcer.tsx'
 import { OperatorCount } from '../operator/inbox.tsx'
-import { WorldRail } from '../world/rail.tsx'
 
-export interface RailEntry {
+interface RailEntry {
   label: string
   href: string
   icon: LucideIcon
@@ -29,7 +28,6 @@ export interface RailEntry {
 
 /** The rail's pages, in order. Each is in the palette too. */
 export const RAIL_ENTRIES: RailEntry[] = [
-  // One line a page.
   { label: 'Start', href: '/', icon: House },
   { label: 'Inbox', href: '/inbox', icon: Inbox, badge: InboxCount },
   { label: 'Runs', href: '/runs', icon: History, also: ['/run', '/compare'] },
@@ -40,9 +38,6 @@ export const RAIL_ENTRIES: RailEntry[] = [
   { label: 'Skills', href: '/skills', icon: BookOpen },
   { label: 'Analytics', href: '/analytics', icon: ChartColumn },
 ]
-
-/** Drawn above the entries while the rail is wide, such as the open file's workflows. */
-export const RAIL_SECTIONS: ComponentType[] = [WorldRail]
 
 /** Mounted once, on every page: notifications, footer items, commands that work everywhere. */
 export const RESIDENTS: ComponentType[] = [InboxAnnouncer, BuilderDots]

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Fragment } from 'react'
 import { Dialog } from '../ui/dialog.tsx'
 import { Kbd } from '../ui/kbd.tsx'
 import { commandsOf, keysOf } from './commands.ts'
@@ -21,9 +22,12 @@ export function ShortcutSheet({ onClose }: { onClose: () => void }): ReactNode {
               {members.map((command) => (
                 <div key={`${command.title} ${command.keys}`} className="flex min-h-7.5 items-center gap-3 border-b">
                   <dt className="flex-1">{command.title}</dt>
-                  <dd className="flex gap-2.5 text-muted-foreground">
-                    {keysOf(command).map((keys) => (
-                      <Kbd key={keys} keys={keys} />
+                  <dd className="flex items-center gap-1.5 text-muted-foreground text-xs">
+                    {keysOf(command).map((keys, index) => (
+                      <Fragment key={keys}>
+                        {index > 0 && 'or'}
+                        <Kbd keys={keys} />
+                      </Fragment>
                     ))}
                   </dd>
                 </div>

@@ -1,5 +1,6 @@
 import { createContext, type ReactNode, type RefObject, use, useState } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
+import { must } from '#core/collections.ts'
 import type { TabId } from '../settings/registry.ts'
 import type { Desk } from '../workflow/context.ts'
 import type { Command } from './commands.ts'
@@ -28,9 +29,7 @@ export function ShellProvider({ children }: { children: ReactNode }): ReactNode 
 }
 
 export function useShellStore(): StoreApi<ShellState> {
-  const store = use(Shell)
-  if (!store) throw new Error('This component must be inside the root layout.')
-  return store
+  return must(use(Shell), 'a ShellProvider')
 }
 
 export function useShell<T>(select: (state: ShellState) => T): T {

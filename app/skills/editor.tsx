@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
+import { sentenceOf } from '#app/client/queries.ts'
 import { useTRPC } from '#app/client/trpc.ts'
 import { useStored } from '#app/live/stored.ts'
 import { useCommands } from '#app/shell/commands.ts'
@@ -33,7 +34,8 @@ export function SkillEditor({ skill, folder }: { skill: ListedSkill; folder?: st
     saving.reset()
     stored.refetch()
   }
-  const problem = saving.error?.message ?? (fault && `Line ${fault.line}: ${fault.reason}`) ?? stored.error?.message
+  const unread = fault ? `Line ${fault.line}: ${fault.reason}` : stored.error && sentenceOf(stored.error)
+  const problem = saving.error ? sentenceOf(saving.error) : unread
   return (
     <section aria-label={name} className="flex min-w-0 flex-1 flex-col gap-3 p-5">
       <div className="flex items-start gap-2">

@@ -2,8 +2,8 @@ import Link from 'next/link'
 import { type ReactNode, useState } from 'react'
 import type { Outputs } from '#app/client/trpc.ts'
 import { Badge } from '#app/ui/badge.tsx'
-import { Input } from '#app/ui/input.tsx'
 import { matches } from '#app/ui/matches.ts'
+import { SearchInput } from '#app/ui/search-input.tsx'
 import { skillsHref } from './links.ts'
 
 export type ListedSkill = Outputs['skills']['list'][number]
@@ -22,13 +22,7 @@ export function SkillList(props: { skills: ListedSkill[]; open: ListedSkill; fol
       aria-label="Skills"
       className="grid w-72 shrink-0 grid-cols-1 content-start gap-3 overflow-y-auto border-r p-3"
     >
-      <Input
-        type="search"
-        aria-label="Search skills"
-        placeholder="Search"
-        value={search}
-        onChange={(event) => setSearch(event.target.value)}
-      />
+      <SearchInput label="Search skills" value={search} onChange={setSearch} />
       {found.length === 0 && <p className="px-2 text-muted-foreground">No skill matches.</p>}
       {[...Map.groupBy(found, ({ source }) => source)].map(([source, skills]) => (
         <section key={source} className="grid grid-cols-1 gap-0.5">

@@ -24,7 +24,7 @@ export function Templates(): ReactNode {
   const [chosen, setChosen] = useState<Template>()
   return (
     <>
-      <ul className="grid grid-cols-[repeat(auto-fill,minmax(14rem,1fr))] gap-4">
+      <ul className="grid grid-cols-[repeat(auto-fill,minmax(16rem,1fr))] gap-4">
         {templates
           ?.toSorted((a, b) => b.workflow.steps.length - a.workflow.steps.length)
           .map((template) => (
@@ -34,7 +34,7 @@ export function Templates(): ReactNode {
                 onClick={() => setChosen(template)}
                 className="flex w-full flex-col overflow-hidden rounded-lg border bg-card text-left transition hover:border-input hover:shadow-card"
               >
-                <span className="flex h-40 w-full items-center justify-center border-b bg-canvas p-3.5">
+                <span className="flex h-36 w-full items-center justify-center border-b bg-canvas p-3.5">
                   <TeamPreview steps={template.workflow.steps} />
                 </span>
                 <span className="px-3 pt-3 font-semibold">{template.name}</span>

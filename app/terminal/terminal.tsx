@@ -3,6 +3,7 @@ import { SquareTerminal } from 'lucide-react'
 import { createContext, type ReactNode, Suspense, use, useEffect, useState } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import { persist } from 'zustand/middleware'
+import { must } from '#core/collections.ts'
 import { lazy } from '../client/lazy.tsx'
 import { useTRPC } from '../client/trpc.ts'
 import { useCommands } from '../shell/commands.ts'
@@ -25,9 +26,7 @@ export interface PanelState {
 const PanelStore = createContext<StoreApi<PanelState> | null>(null)
 
 export function usePanelStore(): StoreApi<PanelState> {
-  const store = use(PanelStore)
-  if (!store) throw new Error('The terminal must be inside the root layout.')
-  return store
+  return must(use(PanelStore), 'a TerminalProvider')
 }
 
 /** Shows the panel with a shell in the folder: the one that was started there, unless `fresh`, else a new one. */

@@ -14,6 +14,10 @@ export function useFieldControl(): ControlProps {
   return use(Control)
 }
 
+/** Under a heading whose parent has `data-titled`, a label is quieter than that heading. */
+export const FIELD_LABEL =
+  'font-semibold text-secondary-foreground in-data-titled:font-medium in-data-titled:text-muted-foreground'
+
 interface FieldProps {
   label: ReactNode
   /** A quiet word after the label, such as "optional". */
@@ -34,7 +38,7 @@ export function Field({ label, note, hint, error, inline, className, children }:
   return (
     <div className={cn('grid content-start gap-1.5', inline && 'grid-cols-[1fr_auto] items-center gap-x-4', className)}>
       <div className={cn('text-muted-foreground', inline ? 'text-sm' : 'text-xs')}>
-        <label htmlFor={id} className={inline ? 'text-foreground' : 'font-semibold text-secondary-foreground'}>
+        <label htmlFor={id} className={inline ? 'text-foreground' : FIELD_LABEL}>
           {label}
         </label>{' '}
         {note}

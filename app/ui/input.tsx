@@ -1,4 +1,4 @@
-import type { ComponentProps, ReactNode } from 'react'
+import type { ComponentProps, KeyboardEventHandler, ReactNode } from 'react'
 import { cn } from './cn.ts'
 import { useFieldControl } from './field.tsx'
 
@@ -7,6 +7,17 @@ export const FIELD_BOX =
 
 export function Input({ className, ...rest }: ComponentProps<'input'>): ReactNode {
   return <input autoComplete="off" {...useFieldControl()} className={cn(FIELD_BOX, 'h-8', className)} {...rest} />
+}
+
+/** For a box of several lines in which Enter sends and Shift+Enter starts a line. Esc leaves it, for the page's keys. */
+export function sendsOnEnter(send: () => void): KeyboardEventHandler<HTMLElement> {
+  return (event) => {
+    if (event.nativeEvent.isComposing) return
+    if (event.key === 'Escape') event.currentTarget.blur()
+    if (event.key !== 'Enter' || event.shiftKey) return
+    event.preventDefault()
+    send()
+  }
 }
 
 /** Grows with its text. */

@@ -3,13 +3,14 @@ import { History } from 'lucide-react'
 import Link from 'next/link'
 import { type ReactNode, useState } from 'react'
 import { type Outputs, useTRPC, useTRPCClient } from '../client/trpc.ts'
-import { diffOf } from '../live/diff-view.tsx'
+import { shownDiffOf } from '../live/diff-view.tsx'
 import { FileDiff } from '../live/file-viewer.tsx'
 import { runHref } from '../live/links.ts'
 import { VirtualList } from '../live/virtual-list.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
+import { Scroller } from '../ui/scroller.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { toast } from '../ui/toast.tsx'
 import { useDesk } from '../workflow/context.ts'
@@ -31,8 +32,7 @@ function Changes({ version }: { version: Version }): ReactNode {
     queryKey: [...trpc.versions.texts.queryKey(ref), view],
     async queryFn() {
       const { text, previous, now } = await client.versions.texts.query(ref)
-      const lines = await diffOf(view === 'own' ? previous : now, text)
-      return lines?.length ? lines : lines ? 'No line differs.' : 'Too much has changed to show line by line.'
+      return shownDiffOf(view === 'own' ? previous : now, text)
     },
   })
   const restore = useMutation({
@@ -56,10 +56,9 @@ function Changes({ version }: { version: Version }): ReactNode {
           Restore
         </Button>
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+      <Scroller>
         <FileDiff diff={diff} />
-      </div>
+      </Scroller>
     </>
   )
 }

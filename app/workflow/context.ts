@@ -1,5 +1,6 @@
 import { createContext, use } from 'react'
 import { useStore } from 'zustand'
+import { must } from '#core/collections.ts'
 import type { Actions } from './board/actions.ts'
 import type { Board, BoardState } from './board/board.ts'
 import type { Editor, EditorState } from './editor/editor.ts'
@@ -14,9 +15,7 @@ export interface Desk {
 export const DeskContext = createContext<Desk | null>(null)
 
 export function useDesk(): Desk {
-  const desk = use(DeskContext)
-  if (!desk) throw new Error("This component must be on a workflow's page.")
-  return desk
+  return must(use(DeskContext), "a workflow's page")
 }
 
 export function useEditor<T>(select: (state: EditorState) => T): T {

@@ -10,6 +10,7 @@ import { Dialog } from '#app/ui/dialog.tsx'
 import { EmptyState } from '#app/ui/empty-state.tsx'
 import { Textarea } from '#app/ui/input.tsx'
 import { Notice } from '#app/ui/notice.tsx'
+import { Scroller } from '#app/ui/scroller.tsx'
 import { useBoard, useDesk } from './context.ts'
 
 function OpenFile({ path }: { path: string }): ReactNode {
@@ -70,10 +71,9 @@ function OpenFile({ path }: { path: string }): ReactNode {
         <EmptyState>This file is not in the working folder yet.</EmptyState>
       ) : (
         data && (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-          <div tabIndex={0} className="max-h-[60vh] overflow-y-auto rounded-lg border -outline-offset-2">
+          <Scroller className="max-h-[60vh] rounded-lg border">
             <ViewContent view={data.view} path={path} />
-          </div>
+          </Scroller>
         )
       )}
     </Dialog>

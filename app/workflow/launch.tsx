@@ -2,7 +2,6 @@ import type { ReactNode } from 'react'
 import { Launcher } from '#app/launcher/launcher.tsx'
 import { RunPreview } from '#app/launcher/preview.tsx'
 import type { LaunchProps } from '#app/launcher/send.ts'
-import { ContextChip } from '#app/memory/filing.tsx'
 import { useShowStep } from './canvas/view.ts'
 import { useBoard, useDesk } from './context.ts'
 
@@ -24,7 +23,7 @@ export function Launch(): ReactNode {
   const alone = useBoard((state) => state.alone)
   return (
     <>
-      <Launcher {...props} chips={<ContextChip />} />
+      <Launcher {...props} />
       {alone !== undefined && (
         <RunPreview {...props} only={alone} onClose={() => board.store.setState({ alone: undefined })} />
       )}

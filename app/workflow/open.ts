@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'react'
+import { sentenceOf } from '#app/client/queries.ts'
 import { useTRPCClient } from '#app/client/trpc.ts'
 import type { WorkflowLink } from '#app/shell/links.ts'
 import { useShellStore } from '#app/shell/state.tsx'
 import { toast } from '#app/ui/toast.tsx'
 import { useOutline } from '#app/world/queries.ts'
-import { messageOf } from '#core/refusal.ts'
 import type { Data } from '#core/workflow/edits/data.ts'
 import { createActions } from './board/actions.ts'
 import { createBoard, INSPECTOR } from './board/board.ts'
@@ -23,7 +23,7 @@ function openDesk(
     save: (revision, edits) => client.editor.save.mutate({ ...ref, revision, edits }),
     keepCopy: (data) => client.editor.keepCopy.mutate({ file, data }),
   })
-  // In a narrow window the inspector would lie over the canvas.
+  // In a narrow window the inspector would take too much of the canvas.
   const usual = matchMedia('(width >= 75rem)').matches ? INSPECTOR : undefined
   // A linked panel is there from the start, so that the cards are centred in the room that it leaves.
   const board = createBoard(editor, new URLSearchParams(location.search).get('panel') ?? usual)
@@ -50,7 +50,7 @@ export function useOpenDesk({ file, id }: WorkflowLink): { desk?: Desk; problem?
           file && id !== undefined && data ? { desk: openDesk(client, file, id, { revision, data }) } : { problem },
         )
       },
-      (error) => wanted && setOpened({ problem: messageOf(error) }),
+      (error) => wanted && setOpened({ problem: sentenceOf(error) }),
     )
     return () => {
       wanted = false

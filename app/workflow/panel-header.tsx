@@ -2,30 +2,33 @@ import { type LucideIcon, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { IconButton } from '#app/ui/button.tsx'
 import { cn } from '#app/ui/cn.ts'
-import { KindIcon } from './canvas/card-frame.tsx'
+import { KindIcon } from '#app/ui/kind-icon.tsx'
 import { useDesk } from './context.ts'
 
 interface PanelHeaderProps {
   icon: LucideIcon
   title: string
   className?: string
+  /** Before the Close button. */
+  actions?: ReactNode
+  /** After the title. */
   children?: ReactNode
 }
 
 /** The top of a side panel, with its Close button. */
-export function PanelHeader({ icon, title, className, children }: PanelHeaderProps): ReactNode {
+export function PanelHeader({ icon, title, className, actions, children }: PanelHeaderProps): ReactNode {
   const { board } = useDesk()
   return (
     <div className={cn('flex h-12 shrink-0 items-center gap-2 pr-3 pl-4', className)}>
       <KindIcon icon={icon} />
-      <h2 className="truncate font-semibold text-base">{title}</h2>
+      <h2 title={title} className="truncate font-semibold text-base">
+        {title}
+      </h2>
       {children}
-      <IconButton
-        icon={X}
-        label="Close the panel"
-        className="ml-auto"
-        onClick={() => board.store.setState({ panel: undefined })}
-      />
+      <div className="ml-auto flex">
+        {actions}
+        <IconButton icon={X} label="Close the panel" onClick={() => board.store.setState({ panel: undefined })} />
+      </div>
     </div>
   )
 }

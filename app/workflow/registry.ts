@@ -8,7 +8,6 @@ import {
   Users,
 } from 'lucide-react'
 import type { ComponentType } from 'react'
-import { WebhookSwitch } from '#app/automation/canvas.tsx'
 import { CHAT_PANEL, ChatItem, TEAM_PANEL } from '#app/chat/open.tsx'
 import { lazy } from '#app/client/lazy.tsx'
 import { TestsPanel } from '#app/recordings/panel.tsx'
@@ -21,8 +20,6 @@ import { INSPECTOR } from './board/board.ts'
 import { AddAfterItem, EditItem, RunAloneItem } from './canvas/card-items.tsx'
 import { CheckMark } from './canvas/check-mark.tsx'
 import { Inspector } from './inspector/inspector.tsx'
-import { ModelChip } from './inspector/model.tsx'
-import { ApprovalChip, FolderChip, TerminalChip } from './top-bar/chips.tsx'
 
 // Where features join a workflow's page, one line each. All of them may call `useDesk`, `useEditor` and `useBoard`.
 // The inspector's own lists are in inspector/sections.ts.
@@ -66,14 +63,3 @@ export const CARD_MENU: Record<string, ComponentType<{ step: Step }>> = {
 
 /** Small signs in a card's header, before its status. Each is drawn for every card, so it must be cheap. */
 export const CARD_MARKS: Record<string, ComponentType<{ step: Step }>> = { ChangedMark, CheckMark, QuarantineMark }
-
-/** Under the message on the input card. */
-export const INPUT_CARD_EXTRAS: Record<string, ComponentType> = { WebhookSwitch }
-
-/** In the top bar, after the name and the run's status. */
-export const TOP_BAR_EXTRAS: Record<string, ComponentType> = {
-  FolderChip,
-  ModelChip,
-  ApprovalChip,
-  TerminalChip,
-}

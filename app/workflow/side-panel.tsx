@@ -11,9 +11,9 @@ export function SidePanel(): ReactNode {
   const open = useBoard((state) => state.panel)
   const linked = useSearchParams().get('panel')
   useLayoutEffect(() => {
-    if (linked && Object.hasOwn(SIDE_PANELS, linked)) board.store.setState({ panel: linked })
+    if (linked) board.store.setState({ panel: linked })
   }, [board, linked])
-  const panel = open === undefined ? undefined : SIDE_PANELS[open]
+  const panel = open !== undefined && Object.hasOwn(SIDE_PANELS, open) ? SIDE_PANELS[open] : undefined
   const toggles = Object.entries(SIDE_PANELS).map(([id, { label, icon }]) => ({
     id,
     label,
@@ -27,7 +27,7 @@ export function SidePanel(): ReactNode {
         <aside
           aria-label={panel.label}
           style={{ width: panel.width }}
-          className="flex max-w-full shrink-0 flex-col border-l bg-background max-wide:absolute max-wide:inset-y-0 max-wide:right-0 max-wide:z-20 max-wide:shadow-float"
+          className="flex max-w-3/5 shrink-0 flex-col border-l bg-background"
         >
           <Suspense>
             <panel.content />

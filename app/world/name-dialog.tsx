@@ -1,9 +1,8 @@
-import { type FormEvent, type ReactNode, useId, useState } from 'react'
-import { Button } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
+import { useMutation } from '@tanstack/react-query'
+import { type ReactNode, useState } from 'react'
 import { Field } from '#app/ui/field.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { Input } from '#app/ui/input.tsx'
-import { messageOf } from '#core/refusal.ts'
 
 export interface NameRequest {
   title: string
@@ -12,36 +11,28 @@ export interface NameRequest {
   onName(name: string): Promise<void>
 }
 
-export function NameDialog({
-  title,
-  action,
-  name: first,
-  onName,
-  onClose,
-}: NameRequest & { onClose(): void }): ReactNode {
-  const form = useId()
-  const [name, setName] = useState(first)
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({})
-  function submit(event: FormEvent): void {
-    event.preventDefault()
-    setState({ busy: true })
-    onName(name.trim()).then(onClose, (error) => setState({ error: messageOf(error) }))
-  }
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" form={form} variant="primary" busy={state.busy} disabled={!name.trim()}>
-        {action}
-      </Button>
-    </>
-  )
+export function NameDialog(props: NameRequest & { onClose(): void }): ReactNode {
+  const { title, action, onName, onClose } = props
+  const [name, setName] = useState(props.name)
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: () => onName(name.trim()),
+    onSuccess: onClose,
+    meta: { quiet: true },
+  })
   return (
-    <Dialog title={title} onClose={onClose} footer={footer} className="w-105">
-      <form id={form} onSubmit={submit}>
-        <Field label="Name" error={state.error}>
-          <Input value={name} onChange={({ target }) => setName(target.value)} />
-        </Field>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      action={action}
+      onSubmit={() => mutate()}
+      busy={isPending}
+      disabled={!name.trim()}
+      error={error}
+      onClose={onClose}
+      className="w-105"
+    >
+      <Field label="Name">
+        <Input value={name} onChange={({ target }) => setName(target.value)} />
+      </Field>
+    </FormDialog>
   )
 }

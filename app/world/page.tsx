@@ -3,10 +3,11 @@
 import { Pencil, Plus } from 'lucide-react'
 import { useSearchParams } from 'next/navigation'
 import type { ReactNode } from 'react'
+import { sentenceOf } from '#app/client/queries.ts'
+import { Unopened } from '#app/shell/unopened.tsx'
 import { Button, IconButton } from '#app/ui/button.tsx'
-import { EmptyState } from '#app/ui/empty-state.tsx'
 import { Page } from '#app/ui/page-frame.tsx'
-import { messageOf } from '#core/refusal.ts'
+import { Table } from '#app/ui/table.tsx'
 import { useWorldActions } from './actions.tsx'
 import { type Outline, useOutline } from './queries.ts'
 import { useRemember } from './remember.ts'
@@ -14,12 +15,13 @@ import { WorkflowTile } from './workflow-tile.tsx'
 
 function SharedFiles({ shared, workflows }: Outline): ReactNode {
   if (shared.length === 0) return null
-  const names = (ids: string[]): string => ids.map((id) => workflows.find((each) => each.id === id)?.name).join(', ')
+  const names = (ids: string[]): string =>
+    ids.map((id) => workflows.find((each) => each.id === id)?.name).join(', ') || 'None'
   return (
     <section className="grid gap-2">
       <h2 className="font-semibold">Files that they share</h2>
       <div className="overflow-hidden rounded-lg border border-border-strong bg-card">
-        <table className="data-table -mb-px">
+        <Table className="-mb-px">
           <thead>
             <tr>
               <th>File</th>
@@ -38,7 +40,7 @@ function SharedFiles({ shared, workflows }: Outline): ReactNode {
               </tr>
             ))}
           </tbody>
-        </table>
+        </Table>
       </div>
     </section>
   )
@@ -78,6 +80,6 @@ export default function WorldPage(): ReactNode {
   const { data, error } = useOutline(file)
   useRemember(data?.file)
   if (data && !data.problem) return <Overview outline={data} />
-  const problem = file ? (data?.problem ?? (error ? messageOf(error) : undefined)) : 'This address names no file.'
-  return <Page title="World">{problem && <EmptyState>{problem}</EmptyState>}</Page>
+  const problem = file ? (data?.problem ?? (error ? sentenceOf(error) : undefined)) : 'This address names no file.'
+  return <Unopened title="World" problem={problem} />
 }

@@ -5,7 +5,7 @@ import { type ReactNode, useEffect } from 'react'
 import { useLatestRun } from '#app/live/latest-run.ts'
 import { useCommands } from '#app/shell/commands.ts'
 import { useCurrentWorkflow, workflowHref, worldHref } from '#app/shell/links.ts'
-import { RAIL_ROW } from '#app/shell/rail-row.ts'
+import { RAIL_ROW } from '#app/shell/rail-row.tsx'
 import { IconButton } from '#app/ui/button.tsx'
 import { ContextMenu } from '#app/ui/menu.tsx'
 import { StatusBadge } from '#app/ui/status.tsx'
@@ -58,7 +58,9 @@ function Workflows({ outline }: { outline: Outline }): ReactNode {
             aria-current={current && (current.id ?? active) === id ? 'page' : undefined}
             className={RAIL_ROW}
           >
-            <span className="flex-1 truncate">{workflow.name}</span>
+            <span title={workflow.name} className="flex-1 truncate">
+              {workflow.name}
+            </span>
             <RunState file={file} id={id} />
           </Link>
         )

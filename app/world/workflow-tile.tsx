@@ -6,10 +6,10 @@ import { workflowHref } from '#app/shell/links.ts'
 import { Badge } from '#app/ui/badge.tsx'
 import { IconButton } from '#app/ui/button.tsx'
 import { formatAgo, formatMoney } from '#app/ui/format.ts'
+import { KindIcon } from '#app/ui/kind-icon.tsx'
 import { DropdownMenu } from '#app/ui/menu.tsx'
 import { StatusBadge } from '#app/ui/status.tsx'
 import { useNow } from '#app/ui/use-now.ts'
-import { KindIcon } from '#app/workflow/canvas/card-frame.tsx'
 import { count } from '#core/text.ts'
 import type { Outline, WorkflowOutline } from './queries.ts'
 
@@ -35,6 +35,7 @@ export function WorkflowTile({ outline, workflow, menu }: TileProps): ReactNode 
         <KindIcon icon={Workflow} />
         <Link
           href={workflowHref({ file: outline.file, id })}
+          title={name}
           className="min-w-0 flex-1 truncate font-semibold after:absolute after:inset-0"
         >
           {name}
@@ -78,7 +79,8 @@ export function WorkflowTile({ outline, workflow, menu }: TileProps): ReactNode 
         </span>
         {run && (
           <span>
-            {formatAgo(run.startedAt, now)} · {formatMoney(run.costUsd)}
+            {formatAgo(run.startedAt, now)}
+            {run.costKnown && ` · ${formatMoney(run.costUsd)}`}
           </span>
         )}
       </div>

@@ -34,6 +34,10 @@ export function pagesRoute(root: string): Handler {
     const hashed = request.url?.startsWith('/_next/static/')
     response.setHeader('cache-control', hashed ? 'max-age=31536000, immutable' : 'no-cache')
     response.setHeader('content-security-policy', policyFor(JSON.parse(readFileSync(hashes, 'utf8'))))
-    return serve(request, response, () => void missing(404, 'There is no such page.'))
+    return serve(request, response, () => {
+      // The app window has no address bar, so a wrong address needs the rail to lead away from it.
+      if (!request.headers.accept?.includes('text/html')) return void missing(404, 'There is no such page.')
+      response.writeHead(404, { 'content-type': 'text/html; charset=utf-8' }).end(readFileSync(join(out, '404.html')))
+    })
   }
 }

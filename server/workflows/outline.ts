@@ -1,5 +1,6 @@
 import { basename, dirname, relative, resolve } from 'node:path'
 import { entry } from '#core/collections.ts'
+import { isData, listAt } from '#core/workflow/edits/data.ts'
 import { describeFaults } from '#core/workflow/fault.ts'
 import type { LoadedFile } from './load.ts'
 import { revisionOf } from './save.ts'
@@ -70,13 +71,13 @@ export function outlineOf(loaded: LoadedFile): Outline {
     isWorld,
     name: name ?? (basename(file).split('.')[0] || basename(file)),
     active: active ?? workflows[0]?.id,
-    workflows: workflows.map(({ id, name, workflow, faults }) => ({
+    workflows: workflows.map(({ id, name, data, workflow, faults }) => ({
       id,
       name,
       description: workflow?.description,
       folder: resolve(dirname(file), workflow?.folder ?? '.'),
       inputs: Object.keys(workflow?.inputs ?? {}),
-      steps: workflow?.steps.length ?? 0,
+      steps: isData(data) ? listAt(data, 'steps').length : 0,
       faults: faults.length,
     })),
     shared: sharedFiles(loaded),

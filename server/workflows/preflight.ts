@@ -68,7 +68,7 @@ export function checkModels(models: Models): Preflight {
   async function problemWith(id: string | undefined, hasBudget: boolean): Promise<Problem | undefined> {
     if (id === undefined) {
       const message =
-        'No model provider is set up. Add one in the window, or with: tutti provider add NAME --kind KIND --model MODEL'
+        'No model provider is set up. Add one under Providers in Settings, or with: tutti provider add NAME --kind KIND --model MODEL'
       return { code: 'no-provider', message }
     }
     try {

@@ -81,6 +81,13 @@ test('a choice led to an earlier step is a loop, until its edge is deleted', () 
   expect(data()).toEqual(TEAM)
 })
 
+test('no neighbour stands in the way of a loop', () => {
+  const { board, actions } = open({ steps: [...TEAM.steps, { id: 'd', after: ['b'] }], inputs: TEAM.inputs })
+  actions.connect({ from: 'c', choice: 'no' }, 'a')
+  const { boxes } = board.store.getState().plan
+  expect(boxes.get('c').x).toBeGreaterThan(boxes.get('d').x)
+})
+
 test('steps pasted into another workflow bring their inputs and links, and leave outside links behind', () => {
   const source = open(TEAM)
   source.board.select(['b', 'c'])

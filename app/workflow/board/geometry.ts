@@ -13,6 +13,8 @@ export const COLUMN = CARD_WIDTH + 24
 export const ROW_GAP = 48
 /** Leaves room for the names of choices under a card, or for a join above one. */
 export const WIDE_ROW_GAP = 80
+/** How far to the right of the cards a loop runs back. */
+export const LOOP_LANE = 72
 export const GRID = 4
 
 /** Heights follow from what a card holds, so that cards out of sight need not be drawn to be measured. */

@@ -1,10 +1,11 @@
 import { must } from '#core/collections.ts'
+import { labelFrom } from '#core/text.ts'
 import { INPUT_CARD } from '#core/workflow/edits/edit.ts'
 import { buildGraph, type Graph, type Input } from '#core/workflow/graph.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { type Choice, choicesOf, maxOf } from '#core/workflow/step.ts'
 import type { EditorState } from '../editor/editor.ts'
-import { type Box, CARD_WIDTH, HEIGHTS, overlaps } from './geometry.ts'
+import { type Box, CARD_WIDTH, HEIGHTS, LOOP_LANE, overlaps } from './geometry.ts'
 import { type Card, placeCards } from './waves.ts'
 
 /** A place on a card's edge that connections leave from. */
@@ -51,14 +52,13 @@ export interface Plan {
 export const PLAIN_PORT = 'out'
 const MAX_ROUTED_CARDS = 1000
 const LANE = 12
-const LOOP_LANE = 72
 
 export function portId(choice: string | undefined): string {
   return choice === undefined ? PLAIN_PORT : `choice:${choice}`
 }
 
 export function choiceName(choice: Choice): string {
-  return choice.label || choice.id.charAt(0).toUpperCase() + choice.id.slice(1)
+  return choice.label || labelFrom(choice.id)
 }
 
 export function filesOf(step: Step): string[] {
@@ -128,6 +128,7 @@ export function planOf({ workflow, faults }: Pick<EditorState, 'workflow' | 'fau
   )
   const portAt = (from: string, choice?: string): number =>
     cards[graph.byId.get(from)?.index ?? -1]?.ports.find((port) => port.choice === choice)?.at ?? 0.5
+  const looped = new Set(links.flatMap(({ kind, from, to }) => (kind === 'loop' ? [from, to] : [])))
   const sized = cards.map(({ step, ports, fault }, index): Card => {
     const inputs = graph.nodes[index]?.inputs ?? []
     const after = inputs.map(({ from, choice }) => ({ id: from.step.id, port: portAt(from.step.id, choice) * 2 - 1 }))
@@ -136,6 +137,7 @@ export function planOf({ workflow, faults }: Pick<EditorState, 'workflow' | 'fau
       height: HEIGHTS.idle + (filesOf(step).length > 0 ? HEIGHTS.files : 0) + (fault ? HEIGHTS.fault : 0),
       after: after.length > 0 ? after : [{ id: INPUT_CARD, port: 0 }],
       labelled: ports.some((port) => port.label && !port.loop),
+      looped: looped.has(step.id),
     }
   })
   const boxes = placeCards([{ id: INPUT_CARD, height: HEIGHTS.idle, after: [] }, ...sized], workflow.layout)

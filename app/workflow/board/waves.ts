@@ -8,6 +8,8 @@ export interface Card {
   after: { id: string; port: number }[]
   /** Whether names of choices hang under it. */
   labelled?: boolean
+  /** Whether a loop starts or ends at its right side, where a neighbour would be in the way. */
+  looped?: boolean
 }
 
 /** Each card in the wave after the last of those it follows. Cards on a cycle share one last wave. */
@@ -58,7 +60,9 @@ export function tidyWaves(cards: Card[]): Map<string, Box> {
   for (const wave of wavesOf(cards)) {
     const wide = above.some((card) => card.labelled) || wave.some((card) => card.after.length > 1)
     if (above.length > 0) y += Math.max(...above.map((card) => card.height)) + (wide ? WIDE_ROW_GAP : ROW_GAP)
-    const row = wave.map((card) => ({ card, x: under(card, boxes) })).sort((a, b) => a.x - b.x)
+    const row = wave
+      .map((card) => ({ card, x: under(card, boxes) }))
+      .sort((a, b) => a.x - b.x || Number(a.card.looped ?? false) - Number(b.card.looped ?? false))
     const xs = spaced(row.map(({ x }) => x))
     for (const [index, { card }] of row.entries()) {
       const [x, top] = snap({ x: xs[index] ?? 0, y })

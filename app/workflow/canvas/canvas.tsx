@@ -1,33 +1,29 @@
 import { useReactFlow, type Viewport } from '@xyflow/react'
-import { type CSSProperties, type MouseEvent, type ReactNode, useCallback, useRef, useState } from 'react'
+import { type MouseEvent, type ReactNode, useCallback, useRef, useState } from 'react'
 import { useFileDrop } from '#app/launcher/attachments.tsx'
 import { useDraft } from '#app/launcher/draft.ts'
 import { ContextMenu } from '#app/ui/menu.tsx'
 import type { Point } from '../board/geometry.ts'
-import { useBoard, useDesk } from '../context.ts'
-import { SIDE_PANELS } from '../registry.ts'
+import { useDesk } from '../context.ts'
+import { FirstStep } from './add-step.tsx'
 import { useClipboard } from './clipboard.ts'
 import { useCanvasCommands } from './commands.ts'
 import { Flow } from './flow.tsx'
 import { CanvasMenu, type Target } from './menu.tsx'
 import { Minimap } from './minimap.tsx'
-import { FirstStep, Toolbar, ZoomControls } from './toolbar.tsx'
+import { StepCommands } from './step-commands.tsx'
+import { Toolbar, ZoomControls } from './toolbar.tsx'
 import { firstViewport, useView } from './view.ts'
 
-/** In a narrow window the side panel lies over the canvas, and the foot keeps clear of it. */
 function Foot({ children }: { children: ReactNode }): ReactNode {
-  const covered = useBoard(({ panel }) => SIDE_PANELS[panel ?? '']?.width ?? 0)
   return (
-    <div
-      style={{ '--covered': `${covered}px` } as CSSProperties}
-      className="@container pointer-events-none absolute inset-x-6 bottom-4 z-10 max-wide:mr-(--covered)"
-    >
-      <div className="grid @lg:grid-cols-[minmax(min-content,1fr)_minmax(0,32.5rem)_minmax(min-content,1fr)] grid-cols-1 items-end gap-4">
-        <div className="flex @max-lg:hidden">
+    <div className="@container pointer-events-none absolute inset-x-6 bottom-4 z-10">
+      <div className="grid @xl:grid-cols-[minmax(min-content,1fr)_minmax(0,32.5rem)_minmax(min-content,1fr)] grid-cols-1 items-end gap-4">
+        <div className="flex @max-xl:hidden">
           <ZoomControls />
         </div>
         <div className="*:pointer-events-auto">{children}</div>
-        <div className="flex @max-[45rem]:hidden justify-end">
+        <div className="flex @max-[50rem]:hidden justify-end">
           <Minimap />
         </div>
       </div>
@@ -51,8 +47,7 @@ export function Canvas({ children }: { children: ReactNode }): ReactNode {
   )
   const measure = useCallback(
     (area: HTMLElement | null) => {
-      if (area)
-        setStart((known) => known ?? firstViewport(board.store.getState().nodes, area.clientWidth, area.clientHeight))
+      if (area) setStart((known) => known ?? firstViewport(board.store.getState(), area.clientWidth, area.clientHeight))
     },
     [board],
   )
@@ -96,6 +91,7 @@ export function Canvas({ children }: { children: ReactNode }): ReactNode {
   )
   return (
     <div ref={measure} {...drop} className="relative isolate min-h-0 flex-1 bg-canvas">
+      <StepCommands />
       <Toolbar />
       <FirstStep />
       <ContextMenu trigger={area}>{target && <CanvasMenu {...target} />}</ContextMenu>

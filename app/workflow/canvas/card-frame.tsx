@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
 import { cn } from '#app/ui/cn.ts'
+import { KindIcon } from '#app/ui/kind-icon.tsx'
 
 export function CardFrame({ selected, className, ...rest }: ComponentProps<'div'> & { selected?: boolean }): ReactNode {
   return (
@@ -12,14 +13,6 @@ export function CardFrame({ selected, className, ...rest }: ComponentProps<'div'
       )}
       {...rest}
     />
-  )
-}
-
-export function KindIcon({ icon: Icon }: { icon: LucideIcon }): ReactNode {
-  return (
-    <span className="grid size-6 shrink-0 place-items-center rounded-md bg-secondary text-secondary-foreground">
-      <Icon />
-    </span>
   )
 }
 

@@ -4,7 +4,7 @@ import { MenuItem, SubMenu } from '#app/ui/menu.tsx'
 import type { Step } from '#core/workflow/schema.ts'
 import { INSPECTOR } from '../board/board.ts'
 import { useDesk } from '../context.ts'
-import { AddStepItems } from './toolbar.tsx'
+import { AddStepItems } from './add-step.tsx'
 
 export function EditItem(): ReactNode {
   const { board } = useDesk()

@@ -1,10 +1,11 @@
 import { useReactFlow } from '@xyflow/react'
 import { Maximize, Network, Redo2, StickyNote, Undo2 } from 'lucide-react'
 import { type Command, useCommands } from '#app/shell/commands.ts'
+import { INSPECTOR, selectedStep } from '../board/board.ts'
 import type { Point } from '../board/geometry.ts'
 import { useDesk } from '../context.ts'
 import { STEP_KINDS, STEP_TYPES } from '../step-kinds.ts'
-import { useAddStep } from './toolbar.tsx'
+import { useAddStep } from './add-step.tsx'
 import { useView } from './view.ts'
 
 export function useCanvasCommands(pointer: () => Point): void {
@@ -24,6 +25,12 @@ export function useCanvasCommands(pointer: () => Point): void {
     { title: 'Redo', icon: Redo2, keys: ['$mod+Shift+Z', '$mod+Y'], run: actions.redo },
     { title: 'Select all', keys: '$mod+A', run: () => board.select(board.store.getState().nodes.map(({ id }) => id)) },
     { title: 'Select nothing', keys: 'Escape', hidden: true, run: () => board.select([]) },
+    {
+      title: 'Edit the selected step',
+      keys: 'Enter',
+      hidden: true,
+      run: () => selectedStep(board.store.getState()) && board.store.setState({ panel: INSPECTOR }),
+    },
     { title: 'Copy', keys: '$mod+C' },
     { title: 'Cut', keys: '$mod+X' },
     { title: 'Paste under the pointer', keys: '$mod+V' },

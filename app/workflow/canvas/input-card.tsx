@@ -1,6 +1,7 @@
 import { Handle, type NodeProps, Position } from '@xyflow/react'
 import { LogIn } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
+import { WebhookSwitch } from '#app/automation/canvas.tsx'
 import { AttachButton, Attachments, useFileDrop } from '#app/launcher/attachments.tsx'
 import { type Draft, useDraft } from '#app/launcher/draft.ts'
 import { useRunValue } from '#app/live/hooks.ts'
@@ -14,7 +15,6 @@ import { HEIGHTS } from '../board/geometry.ts'
 import { PLAIN_PORT } from '../board/plan.ts'
 import type { InputNode } from '../board/scene.ts'
 import { useBoard, useDesk, useEditor } from '../context.ts'
-import { INPUT_CARD_EXTRAS } from '../registry.ts'
 import { CardFrame, CardHeader } from './card-frame.tsx'
 import { useMeasure } from './measure.ts'
 import { PORT } from './ports.tsx'
@@ -95,9 +95,7 @@ export const InputCard = memo(function InputCard({ selected }: NodeProps<InputNo
         </CardHeader>
         <div className="grid grid-cols-1 gap-1.5 px-2.5 pb-2.5 text-xs">
           {received ? <Received {...received} /> : <Request draft={draft} />}
-          {Object.entries(INPUT_CARD_EXTRAS).map(([name, Extra]) => (
-            <Extra key={name} />
-          ))}
+          <WebhookSwitch />
         </div>
       </CardFrame>
       <Handle id={PLAIN_PORT} type="source" position={Position.Bottom} isConnectable={false} className={PORT} />

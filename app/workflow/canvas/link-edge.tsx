@@ -2,14 +2,13 @@ import { BaseEdge, EdgeLabelRenderer, type EdgeProps } from '@xyflow/react'
 import { Repeat } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { cn } from '#app/ui/cn.ts'
-import type { Point } from '../board/geometry.ts'
+import { LOOP_LANE, type Point } from '../board/geometry.ts'
 import type { Link } from '../board/plan.ts'
 import { type LinkEdge, PORT_SIZE } from '../board/scene.ts'
 import { PILL } from './card-frame.tsx'
 
 const RADIUS = 8
 const ARROW = 7
-const LOOP_LANE = 72
 
 function cornersOf(link: Link, from: Point, to: Point): Point[] {
   if (link.kind === 'loop') {

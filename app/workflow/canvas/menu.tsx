@@ -5,8 +5,8 @@ import { selectedStep } from '../board/board.ts'
 import type { Point } from '../board/geometry.ts'
 import { useBoard, useDesk } from '../context.ts'
 import { CARD_MENU } from '../registry.ts'
+import { AddStepItems } from './add-step.tsx'
 import { lastClip, takeClip } from './clipboard.ts'
-import { AddStepItems } from './toolbar.tsx'
 
 /** What was right-clicked, and where. */
 export interface Target {

@@ -1,5 +1,5 @@
 import { Handle, Position } from '@xyflow/react'
-import type { ReactNode } from 'react'
+import { memo, type ReactNode } from 'react'
 import { cn } from '#app/ui/cn.ts'
 import { CARD_WIDTH } from '../board/geometry.ts'
 import type { Port } from '../board/plan.ts'
@@ -9,7 +9,15 @@ import { PILL } from './card-frame.tsx'
 /** The ring is small, so an unseen margin around it takes the pointer too. */
 export const PORT = 'size-2.5 rounded-full border-[1.5px] border-edge bg-card after:absolute after:-inset-2'
 
-export function Ports({ ports, taken, className }: { ports: Port[]; taken?: string; className?: string }): ReactNode {
+export const Ports = memo(function Ports({
+  ports,
+  taken,
+  className,
+}: {
+  ports: Port[]
+  taken?: string
+  className?: string
+}): ReactNode {
   const room = CARD_WIDTH / ports.filter((port) => !port.loop).length - 4
   return (
     <>
@@ -57,4 +65,4 @@ export function Ports({ ports, taken, className }: { ports: Port[]; taken?: stri
       )}
     </>
   )
-}
+})

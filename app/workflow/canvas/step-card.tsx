@@ -1,5 +1,5 @@
 import { type NodeProps, useViewportStore } from '@xyflow/react'
-import { CircleX, Layers, Merge, ShieldQuestionMark } from 'lucide-react'
+import { CircleX, Merge } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { cn } from '#app/ui/cn.ts'
 import { type Status, StatusBadge } from '#app/ui/status.tsx'
@@ -9,15 +9,16 @@ import { HEIGHTS } from '../board/geometry.ts'
 import { filesOf } from '../board/plan.ts'
 import { hasStarted, type StepNode } from '../board/scene.ts'
 import { LiveBody } from '../live/card-body.tsx'
-import { CARD_MARKS } from '../registry.ts'
 import { STEP_KINDS } from '../step-kinds.ts'
 import { CardFrame, CardHeader, PILL } from './card-frame.tsx'
+import { FarFace } from './far-face.tsx'
 import { FileChips } from './file-chip.tsx'
+import { Marks } from './marks.tsx'
 import { useMeasure } from './measure.ts'
 import { Ports } from './ports.tsx'
 
-/** Below this, text cannot be read, and hundreds of cards may be in sight. */
-const LEGIBLE_ZOOM = 0.35
+/** Below this, a card's text is under six pixels high. */
+const LEGIBLE_ZOOM = 0.5
 
 const BORDERS: Partial<Record<Status, string>> = {
   running: 'border-status-running',
@@ -51,10 +52,6 @@ function RestingBody({ step, fault }: { step: Step; fault?: string }): ReactNode
   )
 }
 
-const Marks = memo(function Marks({ step }: { step: Step }): ReactNode {
-  return Object.entries(CARD_MARKS).map(([name, Mark]) => <Mark key={name} step={step} />)
-})
-
 const Face = memo(function Face({ data, selected }: { data: StepNode['data']; selected: boolean }): ReactNode {
   const { step, ports, fault, phase, join, height } = data
   const legible = useViewportStore(({ transform }) => transform[2] >= LEGIBLE_ZOOM)
@@ -69,35 +66,21 @@ const Face = memo(function Face({ data, selected }: { data: StepNode['data']; se
         style={phase?.status === 'waiting' && legible ? { minHeight: HEIGHTS.live } : { height }}
         ref={phase?.status === 'waiting' && legible ? measure : undefined}
       >
-        <CardHeader icon={STEP_KINDS[step.type].icon} name={nameOf(step)}>
-          {fault && started && (
-            <CircleX role="img" aria-hidden={false} aria-label={fault} className="text-status-failed" />
-          )}
-          {step.approve && !started && (
-            <ShieldQuestionMark
-              role="img"
-              aria-hidden={false}
-              aria-label="Asks before it starts"
-              className="text-muted-foreground"
-            />
-          )}
-          {step.forEach && !started && (
-            <Layers
-              role="img"
-              aria-hidden={false}
-              aria-label="Runs once for each item"
-              className="text-muted-foreground"
-            />
-          )}
-          <Marks step={step} />
-          {phase && <StatusBadge status={phase.shown} plain={!started} className={cn(!started && 'font-normal')} />}
-        </CardHeader>
-        {legible &&
-          (started ? (
-            <LiveBody id={step.id} running={phase?.status === 'running'} />
-          ) : (
-            <RestingBody step={step} fault={fault} />
-          ))}
+        {legible ? (
+          <>
+            <CardHeader icon={STEP_KINDS[step.type].icon} name={nameOf(step)}>
+              <Marks step={step} started={started} fault={fault} />
+              {phase && <StatusBadge status={phase.shown} plain={!started} className={cn(!started && 'font-normal')} />}
+            </CardHeader>
+            {started ? (
+              <LiveBody id={step.id} running={phase?.status === 'running'} />
+            ) : (
+              <RestingBody step={step} fault={fault} />
+            )}
+          </>
+        ) : (
+          <FarFace step={step} status={started ? phase?.shown : undefined} />
+        )}
       </CardFrame>
       <Ports
         ports={ports}

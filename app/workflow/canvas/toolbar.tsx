@@ -4,35 +4,13 @@ import type { ReactNode } from 'react'
 import { RouteButton } from '#app/cost/route-button.tsx'
 import { Button, IconButton } from '#app/ui/button.tsx'
 import { cn } from '#app/ui/cn.ts'
-import { EmptyState } from '#app/ui/empty-state.tsx'
-import { DropdownMenu, MenuItem } from '#app/ui/menu.tsx'
-import type { Step } from '#core/workflow/schema.ts'
-import type { Point } from '../board/geometry.ts'
+import { DropdownMenu } from '#app/ui/menu.tsx'
 import { useBoard, useDesk, useEditor } from '../context.ts'
-import { STEP_KINDS, STEP_TYPES } from '../step-kinds.ts'
+import { AddStepItems } from './add-step.tsx'
 import { useView } from './view.ts'
 
 const TRAY =
   'pointer-events-auto flex items-center gap-0.5 rounded-lg border border-border-strong bg-card p-0.75 shadow-card'
-
-export function useAddStep(): (type: Step['type'], at?: Point) => void {
-  const { actions } = useDesk()
-  const view = useView()
-  return (type, at) => {
-    const id = actions.addStep(type, at)
-    if (id && !at) view.reveal(id)
-  }
-}
-
-export function AddStepItems({ at }: { at?: Point }): ReactNode {
-  const add = useAddStep()
-  return STEP_TYPES.map((type) => (
-    <MenuItem key={type} icon={STEP_KINDS[type].icon} onSelect={() => add(type, at)}>
-      {STEP_KINDS[type].label}
-      <span className="ml-auto pl-4 text-muted-foreground text-xs">{STEP_KINDS[type].hint}</span>
-    </MenuItem>
-  ))
-}
 
 export function Toolbar(): ReactNode {
   const { actions, board } = useDesk()
@@ -62,21 +40,6 @@ export function Toolbar(): ReactNode {
       <IconButton icon={Network} label="Tidy waves" aria-pressed={!free} onClick={() => actions.setFreeLayout(!free)} />
       <RouteButton />
     </div>
-  )
-}
-
-export function FirstStep(): ReactNode {
-  const add = useAddStep()
-  if (useEditor(({ workflow }) => workflow.steps.length > 0)) return null
-  const action = (
-    <Button icon={Plus} className="pointer-events-auto" onClick={() => add('agent')}>
-      Add an agent
-    </Button>
-  )
-  return (
-    <EmptyState action={action} className="pointer-events-none absolute inset-0 z-10">
-      This team has nobody in it yet.
-    </EmptyState>
   )
 }
 

@@ -1,20 +1,30 @@
 import { useReactFlow, useReactFlowStoreApi, type Viewport } from '@xyflow/react'
 import { useMemo } from 'react'
-import { CARD_WIDTH, type Point } from '../board/geometry.ts'
-import type { BoardNode } from '../board/scene.ts'
+import { CARD_WIDTH, LOOP_LANE, type Point } from '../board/geometry.ts'
+import type { Scene } from '../board/scene.ts'
 import { useDesk } from '../context.ts'
 
 /** The toolbar lies over the top of the canvas, and the launcher over its foot. */
 const MARGIN = { x: 24, top: 24, bottom: 132 }
 const SMALLEST_FIRST_ZOOM = 0.75
 const PORT_ROOM = 32
+const LOOP_LABEL_ROOM = 48
 const GLIDE_MS = 180
 
+/** Where a loop's label ends, which may be further right than any card. */
+function loopEnds({ nodes, edges }: Scene): number[] {
+  return edges.flatMap(({ data }) => {
+    const from = data?.link.kind === 'loop' && nodes.find(({ id }) => id === data.link.from)
+    return from ? from.position.x + CARD_WIDTH + (data.link.detour ?? LOOP_LANE) + LOOP_LABEL_ROOM : []
+  })
+}
+
 /** All of a small workflow; the start of a large one, at a size that can be read. */
-export function firstViewport(nodes: BoardNode[], width: number, height: number): Viewport {
+export function firstViewport(scene: Scene, width: number, height: number): Viewport {
+  const { nodes } = scene
   const left = Math.min(...nodes.map(({ position }) => position.x))
   const top = Math.min(...nodes.map(({ position }) => position.y))
-  const right = Math.max(...nodes.map((node) => node.position.x + (node.width ?? 0)))
+  const right = Math.max(...nodes.map((node) => node.position.x + (node.width ?? 0)), ...loopEnds(scene))
   const bottom = Math.max(...nodes.map((node) => node.position.y + (node.height ?? 0)))
   const across = (width - 2 * MARGIN.x) / (right - left)
   const zoom = Math.max(

@@ -1,5 +1,6 @@
 import { replaceEqualDeep } from '@tanstack/react-query'
-import { messageOf, Refusal } from '#core/refusal.ts'
+import { sentenceOf } from '#app/client/queries.ts'
+import { Refusal } from '#core/refusal.ts'
 import { applyEdits } from '#core/workflow/edits/apply.ts'
 import { type Data, same } from '#core/workflow/edits/data.ts'
 import { clashes } from '#core/workflow/edits/difference.ts'
@@ -118,7 +119,7 @@ export function createSaver(remote: Remote, first: Version & { data: Data }, eve
         else await adopt(answer)
       }
     } catch (error) {
-      failure = messageOf(error)
+      failure = sentenceOf(error)
       stale = true
       if (pending.length > 0) timer ??= setTimeout(flush, RETRY_MS)
     }

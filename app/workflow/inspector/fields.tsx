@@ -16,7 +16,8 @@ interface Labelled {
 
 interface Look extends Labelled {
   placeholder?: string
-  multiline?: boolean
+  /** `short` starts as one line, and grows. */
+  multiline?: boolean | 'short'
   mono?: boolean
   /** A short box to the right of the label. */
   inline?: boolean
@@ -61,7 +62,11 @@ export function TextBox(props: TextBoxProps): ReactNode {
         onChange={change}
         onBlur={leave}
         onKeyDown={press}
-        className={cn(mono && 'min-h-8 font-mono text-xs', inline && 'h-7 w-24 text-right')}
+        className={cn(
+          mono && 'min-h-8 font-mono text-xs',
+          multiline === 'short' && 'min-h-8 resize-none py-1.25',
+          inline && 'h-7 w-24 text-right',
+        )}
       />
     </Field>
   )

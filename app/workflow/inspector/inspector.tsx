@@ -36,15 +36,15 @@ function StepInspector({ step }: { step: Step }): ReactNode {
   const started = phase && hasStarted(phase)
   return (
     <Scope value={step.id}>
-      <PanelHeader icon={STEP_KINDS[step.type].icon} title={nameOf(step)}>
+      <PanelHeader icon={STEP_KINDS[step.type].icon} title={nameOf(step)} className={started ? undefined : 'border-b'}>
         {started && <StatusBadge short status={phase.shown} />}
       </PanelHeader>
       <Tabs value={started ? tab : 'setup'} onValueChange={setTab} className="flex-1">
-        <TabsList className="px-4">
+        <TabsList hidden={!started} className="px-4">
           <TabsTrigger value="setup">Setup</TabsTrigger>
-          {started && (
-            <TabsTrigger value="live">{['running', 'waiting'].includes(phase.status) ? 'Live' : 'Result'}</TabsTrigger>
-          )}
+          <TabsTrigger value="live">
+            {phase?.status === 'running' || phase?.status === 'waiting' ? 'Live' : 'Result'}
+          </TabsTrigger>
         </TabsList>
         <TabsContent key={step.id} value="setup" className="flex flex-col data-[state=inactive]:hidden">
           <Setup>

@@ -10,7 +10,7 @@ import { listOf } from '#core/text.ts'
 import { useEditor } from '../context.ts'
 import { SwitchField, setOrTell } from './fields.tsx'
 import { type Key, type StepSectionProps, useKey } from './scope.ts'
-import { Hint, Section } from './section.tsx'
+import { Group, Hint, Section } from './section.tsx'
 
 const MODES = [
   { value: 'all', label: 'All' },
@@ -56,15 +56,14 @@ export function WorkflowServers(): ReactNode {
   const choice = useKey<ServerChoice>(['access', 'mcp'])
   const isOn = useKey<boolean>(['access', 'mcpTools']).value
   return (
-    <fieldset className="grid min-w-0 content-start gap-2">
-      <legend className="mb-1.5 font-semibold text-secondary-foreground text-xs">MCP servers</legend>
+    <Group label="MCP servers">
       <SwitchField
         path={['access', 'mcpTools']}
         label="MCP tools"
         hint={!isOn && 'No agent gets a server, whatever it lists.'}
       />
       {isOn && <Chooser choice={choice} />}
-    </fieldset>
+    </Group>
   )
 }
 
@@ -90,7 +89,11 @@ export function StepServers({ step }: StepSectionProps): ReactNode {
   )
   return (
     <Section title="MCP servers" action={!barred && action}>
-      {!barred && isOwn ? <Chooser choice={choice} /> : <Hint>{barred || `As the workflow: ${inherited}.`}</Hint>}
+      {!barred && isOwn ? (
+        <Chooser choice={choice} />
+      ) : (
+        <Hint>{barred || `The same as the workflow: ${inherited}.`}</Hint>
+      )}
       {!barred && listed && (isOwn || inherited !== 'none') && (
         <Hint>
           {listed.length > 0

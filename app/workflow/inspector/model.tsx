@@ -30,18 +30,3 @@ export function StepModel({ step }: StepSectionProps): ReactNode {
   const isAuto = (step.model ?? inherited) === AUTO_MODEL
   return <Model none="The workflow's model" hint={isAuto && <AutoReason stepId={step.id} />} />
 }
-
-export function ModelChip(): ReactNode {
-  const key = useKey<string>(['model'])
-  return (
-    <ModelSelect
-      auto
-      variant="secondary"
-      aria-label="The workflow's model"
-      className="min-w-16 max-w-56"
-      none="Default model"
-      value={key.value}
-      onChange={(id) => setOrTell(key, id)}
-    />
-  )
-}

@@ -4,10 +4,10 @@ import { useTRPC } from '#app/client/trpc.ts'
 import { useOpenSettings } from '#app/settings/open.ts'
 import { Button } from '#app/ui/button.tsx'
 import { Checkbox } from '#app/ui/checkbox.tsx'
-import { toast } from '#app/ui/toast.tsx'
 import type { Edit } from '#core/workflow/edits/edit.ts'
 import type { Workflow } from '#core/workflow/schema.ts'
 import { useDesk, useEditor } from '../context.ts'
+import { Group } from './section.tsx'
 
 function listEdit(
   step: string | undefined,
@@ -35,34 +35,26 @@ function editsFor({ access, steps }: Workflow, stepId: string | undefined, name:
 
 /** The secrets of a command step, or with no `step` those of the workflow. */
 export function Secrets({ step }: { step?: { id: string; secrets?: string[] } }): ReactNode {
-  const { editor } = useDesk()
+  const { actions } = useDesk()
   const workflow = useEditor((state) => state.workflow)
   const openSettings = useOpenSettings()
   const { data: vault } = useQuery(useTRPC().secrets.list.queryOptions())
   const stored = vault?.map(({ name }) => name) ?? []
   const chosen = step ? (step.secrets ?? []) : workflow.access.secrets
 
-  function toggle(name: string, on: boolean): void {
-    const refusal = editor.edit(editsFor(workflow, step?.id, name, on))
-    if (refusal) toast.error(refusal)
-  }
-
   return (
-    <fieldset className="grid min-w-0 gap-1.5">
-      <legend className="mb-1.5 font-semibold text-secondary-foreground text-xs">
-        {step ? 'Secrets, as variables' : 'Secrets'}
-      </legend>
+    <Group label={step ? 'Secrets, as variables' : 'Secrets'}>
       {[...new Set([...stored, ...chosen])].map((name) => (
         <Checkbox
           key={name}
           label={vault && !stored.includes(name) ? `${name} (not in the Vault)` : name}
           checked={chosen.includes(name)}
-          onCheckedChange={(on) => toggle(name, on === true)}
+          onCheckedChange={(on) => actions.apply(editsFor(workflow, step?.id, name, on))}
         />
       ))}
       <Button variant="link" size="sm" className="justify-self-start" onClick={() => openSettings('vault')}>
         Open the Vault
       </Button>
-    </fieldset>
+    </Group>
   )
 }

@@ -1,6 +1,8 @@
 import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button, type ButtonProps, IconButton } from '#app/ui/button.tsx'
+import { cn } from '#app/ui/cn.ts'
+import { FIELD_LABEL } from '#app/ui/field.tsx'
 
 interface SectionProps {
   title?: string
@@ -11,7 +13,7 @@ interface SectionProps {
 
 export function Section({ title, action, children }: SectionProps): ReactNode {
   return (
-    <div className="grid grid-cols-1 gap-3 border-b px-4 py-3">
+    <div data-titled={title ? '' : undefined} className="grid grid-cols-1 gap-3 border-b px-4 py-3">
       {title && (
         <div className="-mr-2 -mb-1 flex h-5 items-center justify-between last:mb-0">
           <h3 className="font-semibold text-secondary-foreground text-xs">{title}</h3>
@@ -37,14 +39,25 @@ export function RemoveButton({ what, onClick }: { what: string; onClick: () => v
 }
 
 /** One entry of a list that has several keys, such as a choice. */
-export function Entry(props: { name: string; head: ReactNode; onRemove?: () => void; children: ReactNode }): ReactNode {
+export function Entry(props: { name: string; onRemove?: () => void; children: ReactNode }): ReactNode {
   return (
-    <fieldset aria-label={props.name} className="grid min-w-0 grid-cols-1 gap-2.5 rounded-lg border p-2.5">
-      <div className="flex items-start gap-1 *:first:min-w-0 *:first:flex-1">
-        {props.head}
-        {props.onRemove && <RemoveButton what={props.name} onClick={props.onRemove} />}
-      </div>
+    <fieldset aria-label={props.name} className="relative grid min-w-0 grid-cols-1 gap-2.5 rounded-lg border p-2.5">
       {props.children}
+      {props.onRemove && (
+        <div className="absolute top-1 right-1 flex">
+          <RemoveButton what={props.name} onClick={props.onRemove} />
+        </div>
+      )}
+    </fieldset>
+  )
+}
+
+/** Controls under one label. */
+export function Group({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <fieldset className="grid min-w-0 content-start gap-1.5">
+      <legend className={cn('mb-1.5 text-xs', FIELD_LABEL)}>{label}</legend>
+      {children}
     </fieldset>
   )
 }

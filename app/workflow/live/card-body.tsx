@@ -1,9 +1,10 @@
 import { Check, X } from 'lucide-react'
 import type { ReactNode, SyntheticEvent } from 'react'
-import { currentCall, lastWords, modelLabel } from '#app/live/facts.ts'
+import { choiceLabel, currentCall, lastWords, modelLabel } from '#app/live/facts.ts'
 import { type LiveStep, useRunValue, useStep, useStreamedText } from '#app/live/hooks.ts'
 import { toolLook } from '#app/live/icons.ts'
 import { PromptCard } from '#app/live/prompt-card.tsx'
+import { withoutMarks } from '#app/live/value.tsx'
 import { cn } from '#app/ui/cn.ts'
 import { formatClock, formatMoney } from '#app/ui/format.ts'
 import { StatusIcon } from '#app/ui/status.tsx'
@@ -19,11 +20,6 @@ import { cardOf, useRunId } from './shown-run.ts'
 
 const TAIL = 240
 
-/** A few lines have no room for Markdown's layout, so its marks would only be noise. */
-function plain(text: string): string {
-  return text.replace(/^#{1,6} |\*\*/gm, '')
-}
-
 /** The only part of the page that a piece of streamed text draws again. Its box never changes size. */
 function Stream({ runId, path, between }: { runId: string; path: string; between: string }): ReactNode {
   const streamed = useStreamedText(runId, path)
@@ -33,7 +29,7 @@ function Stream({ runId, path, between }: { runId: string; path: string; between
   return (
     <div className="flex h-13.5 shrink-0 flex-col-reverse overflow-hidden contain-strict">
       <p className="wrap-anywhere grow text-secondary-foreground">
-        {plain(tail) || <span className="text-muted-foreground">Working…</span>}
+        {withoutMarks(tail) || <span className="text-muted-foreground">Working…</span>}
         {streamed && <span className="ml-0.5 inline-block h-3.5 w-0.5 bg-primary align-text-bottom" />}
       </p>
     </div>
@@ -78,18 +74,21 @@ function Ending({ step, status }: LiveStep): ReactNode {
   const checks = step.current ? lastChecks(step.current) : []
   const files = outcome?.outputs ?? []
   const said = failure?.error ?? (outcome ? (outcome.reason ?? asText(outcome.result)) : lastWords(step))
-  const chosen = step.step.type === 'human' && outcome?.choice && `You chose ${outcome.choice}.`
+  const chosen = step.step.type === 'human' && outcome?.choice && choiceLabel(step.step, outcome.choice)
+  const printed = step.step.type === 'command' && !failure
+  const text = said.slice(0, 400)
   const rows = Number(files.length > 0) + Number(checks.length > 0)
   return (
     <>
       <p
         className={cn(
-          'wrap-anywhere',
+          'wrap-anywhere whitespace-pre-line',
+          printed && 'font-mono',
           ['line-clamp-5', 'line-clamp-3', 'line-clamp-2'][rows],
           status === 'failed' ? 'text-status-failed' : 'text-secondary-foreground',
         )}
       >
-        {chosen || plain(said.slice(0, 400)) || (!outcome && 'It did not finish.')}
+        {chosen || (printed ? text : withoutMarks(text)) || (!outcome && 'It did not finish.')}
       </p>
       <FileChips files={files} />
       {checks.length > 0 && <Checks checks={checks} />}

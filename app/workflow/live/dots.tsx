@@ -21,17 +21,20 @@ const DOTS: Partial<Record<Status, { icon: LucideIcon; fill: string }>> = {
   completed: { icon: Check, fill: 'bg-status-done' },
   kept: { icon: Check, fill: 'bg-status-done' },
 }
+const MOST_WORDED = 3
 const MOST_NAMED = 5
-const MOST_DOTS = 24
+const MOST_DOTS = 16
 
 interface DotProps {
   id: string
   name: string
   status: Status
   named: boolean
+  /** Its state is spelled out too. */
+  worded: boolean
 }
 
-const Dot = memo(function Dot({ id, name, status, named }: DotProps): ReactNode {
+const Dot = memo(function Dot({ id, name, status, named, worded }: DotProps): ReactNode {
   const show = useShowStep()
   const { label, short = label } = STATUSES[status]
   const look = DOTS[status]
@@ -40,18 +43,15 @@ const Dot = memo(function Dot({ id, name, status, named }: DotProps): ReactNode 
       type="button"
       title={`${name}: ${label}`}
       onClick={() => show(id)}
-      className={cn(
-        'flex h-6 min-w-6 items-center gap-1.5 rounded-md -outline-offset-2',
-        named && '@container basis-44 overflow-hidden',
-      )}
+      className={cn('flex h-6 min-w-6 items-center gap-1.5 rounded-md -outline-offset-2', named && 'mr-4')}
     >
       <span className={cn('grid size-4.5 shrink-0 place-items-center rounded-full text-background', look?.fill)}>
         {look && <look.icon strokeWidth={2.5} className="size-3" />}
       </span>
-      <span className={named ? '@max-[4.5rem]:sr-only truncate font-medium text-secondary-foreground' : 'sr-only'}>
+      <span className={named ? '@max-xs:sr-only truncate font-medium text-secondary-foreground' : 'sr-only'}>
         {name}
       </span>{' '}
-      <span className={named ? '@max-[10rem]:sr-only pr-2 text-muted-foreground' : 'sr-only'}>{short}</span>
+      <span className={worded ? '@max-lg:sr-only text-muted-foreground' : 'sr-only'}>{short}</span>
     </button>
   )
 })
@@ -78,11 +78,13 @@ export function Dots(): ReactNode {
     setCleared({ runId, steps: atWork ? all.flatMap(({ id, over }) => (over ? id : [])) : undefined })
   return (
     <FooterSlot>
-      <div role="toolbar" aria-label="Steps of the run" className="flex min-w-0 flex-1 items-center">
+      <div role="toolbar" aria-label="Steps of the run" className="@container flex min-w-0 flex-1 items-center">
         <CloseOutLink runId={runId} />
-        {shown.map(({ over, ...dot }) => (
-          <Dot key={dot.id} {...dot} named={dots.length <= MOST_NAMED} />
-        ))}
+        <div className="flex overflow-hidden">
+          {shown.map(({ over, ...dot }) => (
+            <Dot key={dot.id} {...dot} named={dots.length <= MOST_NAMED} worded={dots.length <= MOST_WORDED} />
+          ))}
+        </div>
         {dots.length > shown.length && (
           <span className="px-1 text-muted-foreground">and {dots.length - shown.length} more</span>
         )}

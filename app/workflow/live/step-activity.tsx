@@ -1,9 +1,9 @@
 import Link from 'next/link'
 import type { ReactNode } from 'react'
-import { lastWords } from '#app/live/facts.ts'
+import { attentionLabel, lastWords } from '#app/live/facts.ts'
 import { useStep, useStreamedText } from '#app/live/hooks.ts'
 import { runHref } from '#app/live/links.ts'
-import { Value } from '#app/live/value.tsx'
+import { StepResult } from '#app/live/value.tsx'
 import { Button } from '#app/ui/button.tsx'
 import { Notice } from '#app/ui/notice.tsx'
 import { FileChips } from '../canvas/file-chip.tsx'
@@ -23,17 +23,21 @@ export function StepActivity({ id }: { id: string }): ReactNode {
   if (!live) return null
   const { run, step } = live
   const { outcome, failure, at } = step.current ?? {}
+  const looseEnds = run.attention.filter(({ stepId }) => cardOf(stepId) === id)
   return (
     <div className="grid grid-cols-1 gap-3 p-4">
       {failure && <Notice tone="failed">{failure.error}</Notice>}
-      {run.attention
-        .filter(({ stepId }) => cardOf(stepId) === id)
-        .map(({ kind, text, at }) => (
-          <Notice key={`${at}:${kind}:${text}`} tone="attention">
-            {text}
-          </Notice>
-        ))}
-      {outcome ? <Value value={outcome.result} /> : <Words runId={run.id} id={id} between={lastWords(step)} />}
+      {[...Map.groupBy(looseEnds, ({ kind }) => kind)].map(([kind, items]) => (
+        <Notice key={kind} tone="attention">
+          <b className="block font-semibold">{attentionLabel(kind)}</b>
+          {items.map(({ text }) => text).join('\n')}
+        </Notice>
+      ))}
+      {outcome ? (
+        <StepResult step={step.step} value={outcome.result} />
+      ) : (
+        <Words runId={run.id} id={id} between={lastWords(step)} />
+      )}
       <FileChips files={outcome?.outputs ?? []} />
       <Button asChild className="justify-self-start">
         <Link href={runHref(run.id, { tab: 'conversation', at })}>Open the transcript</Link>

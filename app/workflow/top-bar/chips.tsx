@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { toastError } from '#app/client/queries.ts'
 import { useTRPCClient } from '#app/client/trpc.ts'
 import { type PickRequest, usePick } from '#app/picker/pick.tsx'
+import { ModelSelect } from '#app/providers/model-select.tsx'
 import { TerminalButton } from '#app/terminal/terminal.tsx'
 import { Button } from '#app/ui/button.tsx'
 import { baseName } from '#app/ui/format.ts'
@@ -39,7 +40,7 @@ export function FolderChip(): ReactNode {
       icon={Folder}
       title={folder}
       aria-label={`Working folder: ${baseName(folder ?? '')}`}
-      className="min-w-16 max-w-44 shrink"
+      className="min-w-20 max-w-44 shrink"
       onClick={() =>
         pick({ kind: 'folder', title: 'Choose the working folder', start: folder }, (path) => setOrTell(key, path))
       }
@@ -50,6 +51,22 @@ export function FolderChip(): ReactNode {
   )
 }
 
+export function ModelChip(): ReactNode {
+  const key = useKey<string>(['model'])
+  return (
+    <ModelSelect
+      auto
+      variant="secondary"
+      aria-label="The workflow's model"
+      title="The workflow's model"
+      className="min-w-20 max-w-56"
+      none="Default model"
+      value={key.value}
+      onChange={(id) => setOrTell(key, id)}
+    />
+  )
+}
+
 export function ApprovalChip(): ReactNode {
   const key = useKey<string>(['approval'])
   return (
@@ -57,7 +74,8 @@ export function ApprovalChip(): ReactNode {
       variant="secondary"
       icon={ShieldCheck}
       aria-label="When agents ask"
-      className="min-w-16"
+      title="When agents ask"
+      className="approval shrink-0"
       value={key.value}
       options={APPROVALS}
       onChange={(next) => setOrTell(key, next)}

@@ -6,7 +6,7 @@ import { IconButton } from '#app/ui/button.tsx'
 import { TopBar } from '#app/ui/page-frame.tsx'
 import { useDesk, useEditor } from '../context.ts'
 import { RunBar, RunStatus } from '../live/run-bar.tsx'
-import { TOP_BAR_EXTRAS } from '../registry.ts'
+import { ApprovalChip, FolderChip, ModelChip, TerminalChip } from './chips.tsx'
 
 function History(): ReactNode {
   const { actions } = useDesk()
@@ -17,8 +17,8 @@ function History(): ReactNode {
     return undos.length + redos.length > 0 ? 'Saved' : ''
   })
   return (
-    <div className="ml-auto flex items-center">
-      <span className="@max-4xl/bar:sr-only whitespace-nowrap px-2 text-muted-foreground text-xs empty:hidden">
+    <div className="ml-auto flex shrink-0 items-center">
+      <span className="@max-5xl/bar:sr-only whitespace-nowrap px-2 text-muted-foreground text-xs empty:hidden">
         {state}
       </span>
       <IconButton icon={Undo2} label="Undo" keys="$mod+Z" disabled={!canUndo} onClick={actions.undo} />
@@ -32,12 +32,15 @@ export function WorkflowBar(): ReactNode {
   usePageTitle(name)
   return (
     <TopBar className="@container/bar pr-3">
-      <h1 className="min-w-16 max-w-64 truncate font-semibold text-base">{name}</h1>
+      <h1 title={name} className="min-w-16 max-w-64 truncate font-semibold text-base">
+        {name}
+      </h1>
       <RunStatus />
-      <div className="top-bar-chips @container ml-1 flex min-w-38 flex-[1_1_26rem] items-center gap-2">
-        {Object.entries(TOP_BAR_EXTRAS).map(([name, Extra]) => (
-          <Extra key={name} />
-        ))}
+      <div className="top-bar-chips @container ml-1 flex min-w-38 flex-1 items-center gap-2">
+        <FolderChip />
+        <ModelChip />
+        <ApprovalChip />
+        <TerminalChip />
       </div>
       <History />
       <ShareButton />

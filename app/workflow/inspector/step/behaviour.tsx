@@ -47,7 +47,7 @@ export function Repeat({ step }: StepSectionProps): ReactNode {
   return (
     <Section>
       <Field
-        label="Runs"
+        label="How often it runs"
         error={key.fault}
         hint={step.forEach && 'Name the item as {{item}} in instructions and paths.'}
       >

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { labelFrom } from '#core/text.ts'
 import { freeId } from '#core/workflow/edits/data.ts'
 import type { Edit } from '#core/workflow/edits/edit.ts'
 import { choicesOf } from '#core/workflow/step.ts'
@@ -48,13 +49,13 @@ export function Choices({ step }: StepSectionProps): ReactNode {
             // biome-ignore lint/suspicious/noArrayIndexKey: a choice keeps its place, and its box the focus, when renamed
             key={index}
             name={`the choice ${id}`}
-            head={<TextBox mono onLeaveOnly label="Choice" text={id} onText={rename} />}
             onRemove={step.type === 'decision' && choices.length === 1 ? undefined : remove}
           >
+            <TextBox mono onLeaveOnly label="Choice" text={id} onText={rename} />
             {step.type === 'decision' && (
-              <TextField path={at('when')} label="When" placeholder="When should it be taken?" />
+              <TextField multiline="short" path={at('when')} label="When" placeholder="When should it be taken?" />
             )}
-            {step.type === 'human' && <TextField path={at('label')} label="Button" placeholder={id} />}
+            {step.type === 'human' && <TextField path={at('label')} label="Button" placeholder={labelFrom(id)} />}
             {step.type === 'command' && <NumberField path={at('exit')} label="On exit code" placeholder="Any" />}
             <SelectField
               path={at('backTo')}

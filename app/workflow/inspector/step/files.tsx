@@ -1,37 +1,18 @@
-import type { ComponentType, ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { getIn, stepIndex } from '#core/workflow/edits/data.ts'
 import type { Output } from '#core/workflow/schema.ts'
+import { DEFAULT_CHECK_SECONDS, MAX_CHECKS } from '#core/workflow/schema.ts'
 import { useDesk } from '../../context.ts'
 import { AddByName } from '../add-by-name.tsx'
-import { TextBox } from '../fields.tsx'
+import { linesOf, NumberField, TextBox } from '../fields.tsx'
 import { type StepSectionProps, useKey, useStepId } from '../scope.ts'
 import { Entry, RemoveButton, Section } from '../section.tsx'
-import { Checks } from './checks.tsx'
 
-export interface OutputProps {
-  output: Output
-  index: number
-  /** Sets one of the output's keys, or removes it. Gives the reason if that is refused. */
-  set(key: string, value: unknown): string | undefined
-}
-
-function Description({ output, set }: OutputProps): ReactNode {
-  return (
-    <TextBox
-      label="What it holds"
-      text={output.description ?? ''}
-      onText={(text) => set('description', text || undefined)}
-    />
-  )
-}
-
-/** What each output shows under its path. */
-const OUTPUT_FIELDS: Record<string, ComponentType<OutputProps>> = { Description, Checks }
-
-function OutputEntry({ output, index }: Omit<OutputProps, 'set'>): ReactNode {
+function OutputEntry({ output, index }: { output: Output; index: number }): ReactNode {
   const { editor } = useDesk()
   const step = useStepId()
   const entry = useKey(['outputs', index])
+  const checks = useKey(['outputs', index, 'checks'])
   /** An output is a bare path in the file until it has another key. */
   function set(key: string, value: unknown): string | undefined {
     const { data } = editor.store.getState()
@@ -42,14 +23,31 @@ function OutputEntry({ output, index }: Omit<OutputProps, 'set'>): ReactNode {
     })
   }
   return (
-    <Entry
-      name={`the output ${output.path}`}
-      head={<TextBox mono label="Path" text={output.path} fault={entry.fault} onText={(text) => set('path', text)} />}
-      onRemove={() => entry.set(undefined)}
-    >
-      {Object.entries(OUTPUT_FIELDS).map(([name, Part]) => (
-        <Part key={name} output={output} index={index} set={set} />
-      ))}
+    <Entry name={`the output ${output.path}`} onRemove={() => entry.set(undefined)}>
+      <TextBox mono label="Path" text={output.path} fault={entry.fault} onText={(text) => set('path', text)} />
+      <TextBox
+        multiline="short"
+        label="What it holds"
+        text={output.description ?? ''}
+        onText={(text) => set('description', text || undefined)}
+      />
+      <TextBox
+        multiline
+        mono
+        label="Checks"
+        placeholder={'node check.js "$TUTTI_OUTPUT"'}
+        hint={`Up to ${MAX_CHECKS} commands, one a line. Tutti runs them when the step is done.`}
+        text={output.checks?.join('\n') ?? ''}
+        fault={checks.fault}
+        onText={(text) => set('checks', text.trim() ? linesOf(text) : undefined)}
+      />
+      {output.checks && (
+        <NumberField
+          path={['outputs', index, 'checkSeconds']}
+          label="Seconds for each check"
+          placeholder={String(DEFAULT_CHECK_SECONDS)}
+        />
+      )}
     </Entry>
   )
 }

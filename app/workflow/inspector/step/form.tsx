@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { labelFrom } from '#core/text.ts'
 import { freeId } from '#core/workflow/edits/data.ts'
 import { useDesk } from '../../context.ts'
 import { AddByName } from '../add-by-name.tsx'
@@ -41,9 +42,9 @@ export function Form({ step }: StepSectionProps): ReactNode {
             // biome-ignore lint/suspicious/noArrayIndexKey: its id changes as it is typed
             key={index}
             name={`the field ${id}`}
-            head={<TextField path={at('label')} label="Label" placeholder={id} />}
             onRemove={() => set(index, undefined)}
           >
+            <TextField path={at('label')} label="Label" placeholder={labelFrom(id)} />
             <TextField mono path={at('id')} label="Key in the result" />
             <SelectField path={at('type')} label="Kind" options={TYPES} />
             {type === 'select' && <LinesField path={at('options')} label="Options" hint="One a line." />}

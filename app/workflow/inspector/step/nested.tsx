@@ -42,7 +42,7 @@ function Target({ step }: { step: StepOf<'workflow'> }): ReactNode {
       />
       <div className="flex gap-2">
         <Button onClick={() => pick({ kind: 'workflow', title: 'Choose the workflow to run' }, choose)}>
-          Choose a file
+          Choose a file…
         </Button>
         {target && chosen && (
           <Button asChild>

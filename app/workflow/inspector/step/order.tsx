@@ -33,7 +33,7 @@ export function usePossibleSources(): Option[] {
 function sourceName(graph: Graph, { from, choice }: Source): string {
   const step = graph.byId.get(from)?.step
   const taken = step && choicesOf(step).find(({ id }) => id === choice)
-  return `${step ? nameOf(step) : from}${choice === undefined ? '' : `: ${taken ? choiceName(taken) : choice}`}`
+  return `${step ? nameOf(step) : from}${choice === undefined ? '' : ` → ${taken ? choiceName(taken) : choice}`}`
 }
 
 function Sources({ step }: StepSectionProps): ReactNode {

@@ -8,9 +8,14 @@ export function About(): ReactNode {
   return (
     <Section>
       <TextField path={['name']} label="Name" placeholder={editor.id} />
-      <TextField path={['description']} label="Description" />
+      <TextField multiline="short" path={['description']} label="Description" />
       <TextField multiline path={['instructions']} label="Instructions for every agent" />
-      <TextField mono path={['folder']} label="Working folder" hint="From the folder that this file is in." />
+      <TextField
+        mono
+        path={['folder']}
+        label="Working folder"
+        hint="Relative to this file. A dot is the folder that it is in."
+      />
     </Section>
   )
 }

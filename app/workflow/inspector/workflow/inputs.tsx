@@ -22,18 +22,16 @@ export function Inputs(): ReactNode {
           // biome-ignore lint/suspicious/noArrayIndexKey: an input keeps its place, and its box the focus, when renamed
           key={index}
           name={`the input ${input}`}
-          head={
-            <TextBox
-              mono
-              onLeaveOnly
-              label="Input"
-              text={input}
-              onText={(to) => editor.edit([{ type: 'renameInput', input, to }])}
-            />
-          }
           onRemove={() => set(input, undefined)}
         >
-          <TextField path={['inputs', input, 'description']} label="What it is" />
+          <TextBox
+            mono
+            onLeaveOnly
+            label="Input"
+            text={input}
+            onText={(to) => editor.edit([{ type: 'renameInput', input, to }])}
+          />
+          <TextField multiline="short" path={['inputs', input, 'description']} label="What it is" />
           <TextField path={['inputs', input, 'default']} label="Default" placeholder="None: it must be given" />
         </Entry>
       ))}

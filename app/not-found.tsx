@@ -1,0 +1,16 @@
+'use client'
+
+import Link from 'next/link'
+import type { ReactNode } from 'react'
+import { FullScreen } from './shell/full-screen.tsx'
+import { Button } from './ui/button.tsx'
+
+export default function NotFound(): ReactNode {
+  return (
+    <FullScreen title="There is no such page">
+      <Button asChild size="lg">
+        <Link href="/">Go to Start</Link>
+      </Button>
+    </FullScreen>
+  )
+}

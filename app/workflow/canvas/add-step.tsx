@@ -1,0 +1,44 @@
+import { Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Button } from '#app/ui/button.tsx'
+import { EmptyState } from '#app/ui/empty-state.tsx'
+import { MenuItem } from '#app/ui/menu.tsx'
+import type { Step } from '#core/workflow/schema.ts'
+import type { Point } from '../board/geometry.ts'
+import { useDesk, useEditor } from '../context.ts'
+import { STEP_KINDS, STEP_TYPES } from '../step-kinds.ts'
+import { useView } from './view.ts'
+
+export function useAddStep(): (type: Step['type'], at?: Point) => void {
+  const { actions } = useDesk()
+  const view = useView()
+  return (type, at) => {
+    const id = actions.addStep(type, at)
+    if (id && !at) view.reveal(id)
+  }
+}
+
+export function AddStepItems({ at }: { at?: Point }): ReactNode {
+  const add = useAddStep()
+  return STEP_TYPES.map((type) => (
+    <MenuItem key={type} icon={STEP_KINDS[type].icon} onSelect={() => add(type, at)}>
+      {STEP_KINDS[type].label}
+      <span className="ml-auto pl-4 text-muted-foreground text-xs">{STEP_KINDS[type].hint}</span>
+    </MenuItem>
+  ))
+}
+
+export function FirstStep(): ReactNode {
+  const add = useAddStep()
+  if (useEditor(({ workflow }) => workflow.steps.length > 0)) return null
+  const action = (
+    <Button icon={Plus} className="pointer-events-auto" onClick={() => add('agent')}>
+      Add an agent
+    </Button>
+  )
+  return (
+    <EmptyState action={action} className="pointer-events-none absolute inset-0 z-10">
+      This team has nobody in it yet.
+    </EmptyState>
+  )
+}

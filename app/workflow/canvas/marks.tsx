@@ -1,0 +1,42 @@
+import { CircleX, Layers, type LucideIcon, ShieldQuestionMark } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { Step } from '#core/workflow/schema.ts'
+import { CARD_MARKS } from '../registry.ts'
+
+function Mark({
+  icon: Icon,
+  label,
+  className = 'text-muted-foreground',
+}: {
+  icon: LucideIcon
+  label: string
+  className?: string
+}): ReactNode {
+  return (
+    <span role="img" aria-label={label} title={label} className={className}>
+      <Icon />
+    </span>
+  )
+}
+
+/** The small signs in a card's header. Once it has started, its body has no room for a fault, so that is one too. */
+export const Marks = memo(function Marks({
+  step,
+  started,
+  fault,
+}: {
+  step: Step
+  started: boolean
+  fault?: string
+}): ReactNode {
+  return (
+    <>
+      {fault && started && <Mark icon={CircleX} label={fault} className="text-status-failed" />}
+      {step.approve && !started && <Mark icon={ShieldQuestionMark} label="Asks before it starts" />}
+      {step.forEach && !started && <Mark icon={Layers} label="Runs once for each item" />}
+      {Object.entries(CARD_MARKS).map(([name, Extra]) => (
+        <Extra key={name} step={step} />
+      ))}
+    </>
+  )
+})
