@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, expectAccessible, SERVER_DOWN, screenshot, test } from './fixtures.ts'
+import { expect, expectAccessible, REFUSED, SERVER_DOWN, screenshot, test } from './fixtures.ts'
 
 test('a crash shows its details and reaches the log file', async ({ page, tutti, allowInConsole }) => {
   allowInConsole(/TypeError/, /left uncaught/)
@@ -24,6 +24,17 @@ test('a crash shows its details and reaches the log file', async ({ page, tutti,
     await page.getByRole('button', { name: 'Reload' }).click()
     await expect(page.getByRole('heading', { name: 'What should your team do?' })).toBeVisible()
   }
+})
+
+test('a wrong address and a broken file each lead on', async ({ page, tutti, allowInConsole }) => {
+  allowInConsole(REFUSED)
+  await page.goto('/nothing')
+  await page.getByRole('link', { name: 'Go to Start' }).click()
+  await expect(page.getByRole('heading', { name: 'What should your team do?' })).toBeVisible()
+  await page.goto(`/workflow?${new URLSearchParams({ file: tutti.write('broken.tutti.yaml', 'steps: [') })}`)
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('not valid YAML')
+  tutti.write('broken.tutti.yaml', 'name: Mended\nsteps: []')
+  await expect(page.getByRole('heading', { name: 'Mended' })).toBeVisible()
 })
 
 test('a lost server shows as such, and the window reconnects', async ({ page, tutti, context, allowInConsole }) => {

@@ -56,6 +56,17 @@ test('a workflow is edited in place, beside another editor, and grows into a wor
     await expect(instructions).toHaveValue('Draft the notes.')
   })
 
+  await test.step('the palette finds a step, and Enter opens it', async () => {
+    await inspector.getByRole('button', { name: 'Close the panel' }).click()
+    await page.keyboard.press('ControlOrMeta+K')
+    await page.keyboard.type('Change analyst')
+    await expect(page.getByRole('option', { selected: true })).toHaveText('Change analyst')
+    await page.keyboard.press('Enter')
+    await expect(card(page, 'Change analyst')).toContainClass('selected')
+    await card(page, 'Notes complete?').press('Enter')
+    await expect(inspector.getByRole('heading', { name: 'Notes complete?' })).toBeVisible()
+  })
+
   await test.step('a deleted step comes back with its comments', async () => {
     await card(page, 'Writer').click()
     await page.keyboard.press('Delete')
@@ -209,6 +220,8 @@ test('a workflow is edited in place, beside another editor, and grows into a wor
     await act('Weekly digest', 'Remove')
     await page.getByRole('button', { name: 'Remove' }).click()
     await saved().toMatchObject({ workflows: [{ name: 'Release prep' }, { name: 'Price watch' }] })
+    tutti.write(name, text().replace('instructions:', 'instrucions:'))
+    await expect(page.getByRole('listitem', { name: 'Release prep' })).toContainText(/1 fault.*3 steps/)
   })
 })
 

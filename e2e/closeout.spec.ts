@@ -68,7 +68,7 @@ test('a skill is written and given to an agent, whose run owns up, and the workf
     await page.getByRole('button', { name: 'Run', exact: true }).click()
     await expect(dialog.getByRole('heading', { name: 'This workflow may not be able to finish' })).toBeVisible()
     await expect(dialog).toContainText('"Writer" needs the secret TOKEN')
-    await expect(dialog).toContainText('run the check `grep total out.md`')
+    await expect(dialog).toContainText('run the check grep total out.md')
     await screenshot(page, 'may-not-finish')
     const skill = `${tutti.home}/skills/house-style/SKILL.md`
     tutti.write(skill, tutti.read(skill).replace('TOKEN', 'TOKEN?'))

@@ -3,13 +3,15 @@ import { Undo2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type Change, changesOf, undoOf, unmendedOf } from '#core/builder.ts'
 import { contextOf, NO_CONTEXT } from '#core/memory/context.ts'
+import { Refusal } from '#core/refusal.ts'
+import { applyEdits } from '#core/workflow/edits/apply.ts'
+import type { Data } from '#core/workflow/edits/data.ts'
 import { useTRPC } from '../client/trpc.ts'
 import type { ReplyExtraProps } from '../conversation/reply.tsx'
 import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Select } from '../ui/select.tsx'
 import { useDesk, useEditor } from '../workflow/context.ts'
-import { takenBack } from './taken-back.ts'
 
 function Filed({ id }: { id: string }): ReactNode {
   const { editor } = useDesk()
@@ -40,11 +42,21 @@ function Filed({ id }: { id: string }): ReactNode {
   )
 }
 
+/** Whether these changes are still in the workflow, to be taken back. */
+function stand(data: Data, changes: Change[]): boolean {
+  try {
+    return applyEdits(data, undoOf(changes), { draft: true }).undo.length > 0
+  } catch (error) {
+    if (error instanceof Refusal) return false
+    throw error
+  }
+}
+
 function UndoButton({ changes }: { changes: Change[] }): ReactNode {
   const { editor } = useDesk()
   const data = useEditor((state) => state.data)
   return (
-    takenBack(data, changes) && (
+    stand(data, changes) && (
       <Button size="sm" icon={Undo2} className="justify-self-start" onClick={() => editor.edit(undoOf(changes))}>
         Undo these changes
       </Button>

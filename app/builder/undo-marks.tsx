@@ -1,10 +1,9 @@
 import { useQuery } from '@tanstack/react-query'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
-import { builderChat, changesOf } from '#core/builder.ts'
+import { builderChat, changesOf, undoOf } from '#core/builder.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { useRunValue } from '../live/hooks.ts'
 import { useDesk } from '../workflow/context.ts'
-import { takenBack } from './taken-back.ts'
 
 function Mark({ runId, since }: { runId: string; since: number }): ReactNode {
   const { editor } = useDesk()
@@ -16,13 +15,7 @@ function Mark({ runId, since }: { runId: string; since: number }): ReactNode {
     if (!run || !ended || ended.time < since || ended.status === 'interrupted') return
     const changes = changesOf(run).slice(marked.current)
     marked.current += changes.length
-    if (changes.length === 0) return
-    // The news of the last save may still be on its way.
-    editor.notice('')
-    void editor.flush().then(() => {
-      const earlier = takenBack(editor.store.getState().data, changes)
-      if (earlier) editor.markUndo(earlier)
-    })
+    if (changes.length > 0) editor.markUndo(undoOf(changes))
   }, [editor, run, ended, since])
   return null
 }

@@ -23,23 +23,25 @@ export function useCanvasCommands(pointer: () => Point): void {
     { title: 'Add a note', icon: StickyNote, keys: 'N', run: () => actions.addNote(pointer()) },
     { title: 'Undo', icon: Undo2, keys: '$mod+Z', run: actions.undo },
     { title: 'Redo', icon: Redo2, keys: ['$mod+Shift+Z', '$mod+Y'], run: actions.redo },
-    { title: 'Select all', keys: '$mod+A', run: () => board.select(board.store.getState().nodes.map(({ id }) => id)) },
-    { title: 'Select nothing', keys: 'Escape', hidden: true, run: () => board.select([]) },
-    {
-      title: 'Edit the selected step',
-      keys: 'Enter',
-      hidden: true,
-      run: () => selectedStep(board.store.getState()) && board.store.setState({ panel: INSPECTOR }),
-    },
-    { title: 'Copy', keys: '$mod+C' },
-    { title: 'Cut', keys: '$mod+X' },
-    { title: 'Paste under the pointer', keys: '$mod+V' },
-    { title: 'Duplicate', keys: '$mod+D', hidden: true, run: actions.duplicateSelection },
-    { title: 'Delete', keys: ['Delete', 'Backspace'], hidden: true, run: actions.removeSelection },
+
     { title: 'Tidy into waves', icon: Network, run: () => actions.setFreeLayout(false) },
     { title: 'Fit to the window', icon: Maximize, keys: 'F', run: view.fit },
     { title: 'Zoom in', keys: '=', run: () => flow.zoomIn() },
     { title: 'Zoom out', keys: '-', run: () => flow.zoomOut() },
   ]
-  useCommands(commands.map((command) => ({ ...command, group: 'Canvas' })))
+  const edit = (): void => board.store.setState((state) => (selectedStep(state) ? { panel: INSPECTOR } : state))
+  const onSelection: typeof commands = [
+    { title: 'Select all', keys: '$mod+A', run: () => board.select(board.store.getState().nodes.map(({ id }) => id)) },
+    { title: 'Select nothing', keys: 'Escape', hidden: true, run: () => board.select([]) },
+    { title: 'Edit the step', keys: 'Enter', hidden: true, run: edit },
+    { title: 'Copy', keys: '$mod+C' },
+    { title: 'Cut', keys: '$mod+X' },
+    { title: 'Paste under the pointer', keys: '$mod+V' },
+    { title: 'Duplicate', keys: '$mod+D', hidden: true, run: actions.duplicateSelection },
+    { title: 'Delete', keys: ['Delete', 'Backspace'], hidden: true, run: actions.removeSelection },
+  ]
+  useCommands([
+    ...commands.map((command) => ({ ...command, group: 'Canvas' })),
+    ...onSelection.map((command) => ({ ...command, group: 'Selection' })),
+  ])
 }

@@ -39,7 +39,7 @@ function rounded(corners: Point[]): string {
 }
 
 export const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): ReactNode {
-  const { data, selected, sourceX, sourceY, targetX, targetY } = props
+  const { data, selectable, selected, sourceX, sourceY, targetX, targetY } = props
   if (!data) return null
   const { link, state } = data
   const loop = link.kind === 'loop'
@@ -53,7 +53,7 @@ export const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): Reac
     <>
       <BaseEdge
         path={rounded(corners)}
-        interactionWidth={16}
+        interactionWidth={selectable ? 16 : 0}
         data-state={state}
         style={{ stroke: color, strokeDasharray: dashes }}
       />

@@ -3,7 +3,6 @@ import { entry } from '#core/collections.ts'
 import { Refusal } from '#core/refusal.ts'
 import { applyEdits, type EditOptions } from '#core/workflow/edits/apply.ts'
 import { type Data, getIn, idOf } from '#core/workflow/edits/data.ts'
-import { difference } from '#core/workflow/edits/difference.ts'
 import type { Edit } from '#core/workflow/edits/edit.ts'
 import type { Fault } from '#core/workflow/fault.ts'
 import type { Workflow } from '#core/workflow/schema.ts'
@@ -40,8 +39,8 @@ export interface Editor extends Pick<Saver, 'flush' | 'notice' | 'close'> {
   edit(edits: Edit[], options?: ChangeOptions): string | undefined
   undo(): string | undefined
   redo(): string | undefined
-  /** Makes all that happened since the workflow was `earlier`, here or on the server, the next thing to undo. */
-  markUndo(earlier: Data): void
+  /** Makes a change that was made on the server the next thing to undo, by these edits. */
+  markUndo(undo: Edit[]): void
 }
 
 const TYPING_SAVE_MS = 250
@@ -123,9 +122,6 @@ export function createEditor(file: string, id: string, first: Version & { data: 
     },
     undo: () => travel('undos', 'redos'),
     redo: () => travel('redos', 'undos'),
-    markUndo(earlier) {
-      const undo = difference(store.getState().data, earlier)
-      if (undo.length > 0) store.setState(pushed(undo))
-    },
+    markUndo: (undo) => store.setState(pushed(undo)),
   }
 }

@@ -80,7 +80,7 @@ export function Dots(): ReactNode {
     <FooterSlot>
       <div role="toolbar" aria-label="Steps of the run" className="@container flex min-w-0 flex-1 items-center">
         <CloseOutLink runId={runId} />
-        <div className="flex overflow-hidden">
+        <div className="grid auto-cols-[minmax(1.5rem,max-content)] grid-flow-col overflow-hidden">
           {shown.map(({ over, ...dot }) => (
             <Dot key={dot.id} {...dot} named={dots.length <= MOST_NAMED} worded={dots.length <= MOST_WORDED} />
           ))}

@@ -37,7 +37,7 @@ export function RunBar(): ReactNode {
   const { id, costUsd, costKnown, budgetUsd } = run
   return (
     <div className="flex shrink-0 items-center gap-2">
-      <div className="mr-1.5 grid gap-1 border-l pl-3.5 text-xs tabular-nums">
+      <div className="mr-1.5 grid @max-2xl/bar:hidden gap-1 border-l pl-3.5 text-xs tabular-nums">
         <span className="whitespace-nowrap text-muted-foreground">
           {costKnown || costUsd > 0 ? (
             <b className="font-semibold text-foreground">

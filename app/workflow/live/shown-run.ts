@@ -10,8 +10,6 @@ import { same } from '#core/workflow/edits/data.ts'
 import type { Phase } from '../board/scene.ts'
 import { useBoard, useDesk } from '../context.ts'
 
-const NOT_STARTED: Phase = { status: 'pending', shown: 'pending', choices: [] }
-
 /** When a hundred steps start at once, their cards change over a few frames, so that none of those is long. */
 const CARDS_A_FRAME = 4
 const MOST_FRAMES = 25
@@ -67,14 +65,10 @@ export function useFollowRun(): void {
       const run = store.run()
       if (!run || run.seq === seq || state !== 'idle') return
       const old = board.store.getState().phases
-      const next = phasesOf(run)
-      const changed = [...next.keys()].filter((id) => !same(next.get(id), old?.get(id) ?? NOT_STARTED))
-      const share = Math.max(CARDS_A_FRAME, next.size / MOST_FRAMES)
-      // The first frame has enough to do: every card gets its status.
-      const later = changed.slice(old || changed.length <= share ? share : 0)
-      for (const id of later) next.set(id, old?.get(id) ?? NOT_STARTED)
-      if (!old || changed.length > 0) board.showRun(next)
-      if (later.length === 0) seq = run.seq
+      const changed = [...phasesOf(run)].filter(([id, phase]) => !same(phase, old?.get(id)))
+      const share = Math.max(CARDS_A_FRAME, run.steps.size / MOST_FRAMES)
+      if (!old || changed.length > 0) board.showRun(new Map([...(old ?? []), ...changed.slice(0, share)]))
+      if (changed.length <= share) seq = run.seq
       else {
         state = 'due'
         afterFrame(goOn)
