@@ -84,14 +84,14 @@ async function type(id: string): Promise<number> {
   return (performance.now() - start) / words.length
 }
 
-/** The long tasks from the click on Run to the run's end, with every card in sight or only those that fit. */
-async function stream(allInSight: boolean): Promise<{ long: number[]; busiest: number }> {
+/** The long tasks from the click on Run to the run's end, after zooming with these keys. */
+async function stream(keys: string[]): Promise<{ long: number[]; busiest: number }> {
   const steps = Array.from({ length: AGENTS }, (_, n) => ({ id: `a${n}`, instructions: 'Talk.' }))
   const grid = steps.map(({ id }, n) => [id, [(n % PER_ROW) * 296, 120 + Math.floor(n / PER_ROW) * 96]])
   const layout = { _input: [1332, 0], ...Object.fromEntries(grid) }
-  await open(tutti.write(`talk-${allInSight}.tutti.yaml`, stringify({ maxParallel: AGENTS, steps, layout })))
+  await open(tutti.write(`talk-${keys.length}.tutti.yaml`, stringify({ maxParallel: AGENTS, steps, layout })))
   await page.getByRole('button', { name: 'Close the panel' }).click()
-  if (allInSight) await page.keyboard.press('f')
+  for (const key of keys) await page.keyboard.press(key, { delay: 500 })
   await browser.startTracing(page, { categories: ['toplevel'] })
   await pause(1000)
   await resetProbes()
@@ -117,7 +117,9 @@ const openings: number[] = []
 for (let tag = 0; tag < OPENINGS; tag++) openings.push(await open(largeWorkflow(tag)))
 const dragged = await drag('s14')
 const perKey = await type('s15')
-const [near, far] = [await stream(false), await stream(true)]
+// From far away a card shows no text, so the most text is in sight a little nearer.
+const [near, half, far] = [await stream([]), await stream(['f', '=', '=']), await stream(['f'])]
+const streams = [near, half, far]
 
 printTable(
   ['What', 'ms'],
@@ -126,12 +128,20 @@ printTable(
     ['The longest task in a drag (0: none over 50)', figure(dragged.longest)],
     ['A key in the inspector, with the round trip from the driver', figure(perKey)],
     ['Tasks over 50 ms while agents stream', near.long.map(figure).join(', ') || 'none'],
+    ['The same, zoomed out as far as their text shows', half.long.map(figure).join(', ') || 'none'],
     ['The same, zoomed out to all of them', far.long.map(figure).join(', ') || 'none'],
-    ['Processor time of the busiest task in those two runs', `${figure(near.busiest)}, ${figure(far.busiest)}`],
+    [
+      'Processor time of the busiest task in those three runs',
+      streams.map(({ busiest }) => figure(busiest)).join(', '),
+    ],
   ],
 )
 printTargets([
   { what: `${CARDS} cards open, median ms`, measured: median(openings), atMost: 1000 },
   { what: 'Other cards drawn again by a drag', measured: dragged.others, atMost: 0 },
-  { what: `Tasks over 50 ms while ${AGENTS} agents stream`, measured: near.long.length + far.long.length, atMost: 0 },
+  {
+    what: `Tasks over 50 ms while ${AGENTS} agents stream`,
+    measured: streams.flatMap(({ long }) => long).length,
+    atMost: 0,
+  },
 ])

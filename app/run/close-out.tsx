@@ -1,22 +1,12 @@
 import { TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { taskName } from '#core/run/task-name.ts'
+import { attentionLabel } from '../live/facts.ts'
 import { Button } from '../ui/button.tsx'
 import { usePlace } from './place.ts'
 import type { RunProps } from './registry.ts'
 
 const AT_FIRST = 20
-
-const KINDS: Record<string, string> = {
-  'not-verified': 'Not verified',
-  'check-failed': 'Failed checks',
-  uncommitted: 'Uncommitted files',
-  'git-unread': 'Git could not be read',
-  'passed-over': 'Failed and passed over',
-  'cut-off': 'Cut off',
-  'no-items': 'No items',
-  'prompt-cut': 'Prompt cut short',
-}
 
 /** The reasons not to simply believe a run, by kind. */
 export function CloseOut({ run }: RunProps): ReactNode {
@@ -37,7 +27,7 @@ export function CloseOut({ run }: RunProps): ReactNode {
             <div key={kind} className="px-5 py-3.5">
               <h4 className="flex items-center gap-1.5 font-medium text-status-attention text-xs">
                 <TriangleAlert />
-                {KINDS[kind] ?? kind.charAt(0).toUpperCase() + kind.slice(1).replaceAll('-', ' ')}
+                {attentionLabel(kind)}
                 <span className="font-normal text-muted-foreground">{items.length}</span>
               </h4>
               <ul>

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Outputs, useTRPC } from '../client/trpc.ts'
+import { WithCommand } from '../live/code.tsx'
 import { useShell } from '../shell/state.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
@@ -57,7 +58,9 @@ function Entry({ trusted, isOpen }: { trusted: Trusted; isOpen: boolean }): Reac
         {grants.map(({ key, text }) => (
           <p key={key} className="wrap-anywhere flex gap-2 whitespace-pre-wrap">
             <Check className="mt-0.75 text-status-done" />
-            {text}
+            <span>
+              <WithCommand>{text}</WithCommand>
+            </span>
           </p>
         ))}
       </div>
