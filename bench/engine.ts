@@ -1,18 +1,23 @@
-// The engine beside LangGraph.js, Mastra and bare fetch. Options: --runs 3 --runner tutti,floor --workload chain-50
+// The engine beside LangGraph.js, Mastra and bare fetch. Options: --runs 3 --runner tutti,floor --workload chain-50 --prose
 import { parseArgs } from 'node:util'
 import { PEERS, prepareRunners, RUNNERS, type Runner, type Sample, sample, startModel } from './engine/sample.ts'
 import { chain, criticalMs, WORKLOADS, type Workload } from './engine/workloads.ts'
 import { figure, median, printTable, printTargets, type Target } from './support/report.ts'
 
 const { values } = parseArgs({
-  options: { runs: { type: 'string', default: '3' }, runner: { type: 'string' }, workload: { type: 'string' } },
+  options: {
+    runs: { type: 'string', default: '3' },
+    runner: { type: 'string' },
+    workload: { type: 'string' },
+    prose: { type: 'boolean' },
+  },
 })
 const runners = (values.runner?.split(',') ?? Object.keys(RUNNERS)) as Runner[]
 const workloads = (values.workload?.split(',') ?? Object.keys(WORKLOADS)) as Workload[]
 const peers = runners.filter((runner) => PEERS.includes(runner))
 
 await prepareRunners(peers.length > 0)
-const model = await startModel()
+const model = await startModel(values.prose)
 await sample(model.origin, 'floor', chain(500))
 
 const samples: (Sample & { workload: Workload; runner: Runner })[] = []
@@ -38,11 +43,7 @@ function rowsOf(workload: Workload): string[][] {
   const plan = WORKLOADS[workload]
   if (plan.fanOut) return [row(workload, 'ms', 'ms'), row(workload, 'rssMB', 'peak MB')]
   if (plan.join) return [row(workload, 'ms', 'ms')]
-  return [
-    row(workload, 'ms', 'ms an agent', plan.branches.flat().length),
-    row(workload, 'storedMB', 'stored MB'),
-    row(workload, 'databaseMB', 'of which database'),
-  ]
+  return [row(workload, 'ms', 'ms an agent', plan.branches.flat().length), row(workload, 'storedMB', 'stored MB')]
 }
 
 function targetsOf(workload: Workload): Target[] {
@@ -56,7 +57,6 @@ function targetsOf(workload: Workload): Target[] {
   return [
     ...against(peers, 'ms', `time ${plan.fanOut ? 'beyond the critical path ' : ''}÷ best peer`, 0.5, criticalMs(plan)),
     ...(workload === 'fan-1000' ? against(peers, 'rssMB', 'peak memory ÷ best peer', 0.5) : []),
-    ...(workload === 'chain-500' ? against(['langgraph'], 'databaseMB', 'database ÷ LangGraph', 0.25) : []),
     ...(workload === 'chain-500' ? against(['langgraph'], 'storedMB', 'stored bytes ÷ LangGraph', 0.25) : []),
   ]
 }

@@ -1,7 +1,7 @@
 import { Maximize2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { textOf } from '#core/run/message.ts'
 import type { Prompt } from '#core/run/state.ts'
+import { lastWordsOf } from '#core/run/state.ts'
 import { clip } from '#core/text.ts'
 import { Button } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
@@ -47,7 +47,7 @@ function WritePreview({ preview }: { preview: string }): ReactNode {
 
 /** What the agent wrote with the call, which is often its reason. */
 function LastWords({ runId, prompt }: PromptProps): ReactNode {
-  const words = useRunValue(runId, (run) => textOf(run.tasks.get(prompt.at)?.turns.at(-1)?.reply?.parts ?? []))
+  const words = useRunValue(runId, (run) => lastWordsOf(run.tasks.get(prompt.at)))
   return (
     words && (
       <div className="grid grid-cols-1 gap-1 border-l-2 pl-3 text-secondary-foreground">

@@ -5,13 +5,17 @@ import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { readRequest, type WireBody, wireEvent } from '#server/providers/scripted/wire.ts'
+import { writer } from '../support/words.ts'
 
 /** By agent: its streamed calls, and the agents whose text was in its prompt. */
 export type Seen = Record<string, { calls: number; saw: string[] }>
 
 const PIECE = 52
 const usage = { prompt_tokens: 256, completion_tokens: 256, total_tokens: 512 }
-const kilobyte = (start: string): string => start.padEnd(1024, 'some words to fill the page ')
+/** The peers' filler repeats, which flatters compression. With --prose, no two texts are alike. */
+const prose = process.argv.includes('--prose') ? writer(1) : undefined
+const kilobyte = (start: string): string =>
+  start.padEnd(1024, prose?.words(300).replaceAll('ø', 'o') ?? 'some words to fill the page ')
 let seen: Seen = {}
 let serial = 0
 

@@ -29,8 +29,6 @@ export const PEERS: Runner[] = ['langgraph', 'langgraph-outer', 'mastra', 'mastr
 export interface Sample extends Measured {
   processMs: number
   storedMB: number
-  /** Without the readable record that Tutti writes when a run ends. */
-  databaseMB: number
 }
 
 /** Compiles the runners, so that none pays for reading TypeScript, and installs the peers if they are wanted. */
@@ -48,8 +46,8 @@ export async function prepareRunners(withPeers: boolean): Promise<void> {
 }
 
 /** Starts the stand-in model, which ends with this process. */
-export async function startModel(): Promise<{ origin: string; stop(): void }> {
-  const child = spawn(process.execPath, [join(import.meta.dirname, 'model.ts')], {
+export async function startModel(prose = false): Promise<{ origin: string; stop(): void }> {
+  const child = spawn(process.execPath, [join(import.meta.dirname, 'model.ts'), ...(prose ? ['--prose'] : [])], {
     env: {} as NodeJS.ProcessEnv,
     stdio: ['pipe', 'pipe', 'inherit'],
   })
@@ -111,15 +109,10 @@ export async function sample(origin: string, runner: Runner, plan: Plan): Promis
     const wanted = expected(plan)
     assert.deepEqual(await (await fetch(`${origin}/seen`)).json(), wanted)
     assert.deepEqual(new Map(sizesIn(join(cwd, 'out'))), new Map(Object.keys(wanted).map((id) => [`${id}.md`, 1024])))
-    const [storedMB, recordMB] = ['db', 'db/runs'].map((folder) => bytesIn(join(cwd, folder)) / 2 ** 20) as [
-      number,
-      number,
-    ]
     return {
       ...JSON.parse(stdout.trim().split('\n').at(-1) ?? ''),
       processMs,
-      storedMB,
-      databaseMB: storedMB - recordMB,
+      storedMB: bytesIn(join(cwd, 'db')) / 2 ** 20,
     }
   } finally {
     rmSync(cwd, { recursive: true, force: true })

@@ -122,8 +122,11 @@ export type EventBody =
   | ({ type: 'step.kept'; at: Address } & KeptFrom)
   /** The declared outputs as they stood at the start, to tell whether the step wrote them. */
   | { type: 'step.baseline'; at: Address; files: Record<string, { hash: string; stamp: string }> }
-  /** `again` names the steps that this step's choice sends round again. */
-  | { type: 'step.finished'; at: Address; outcome: Outcome; again?: string[] }
+  /**
+   * `again` names the steps that this step's choice sends round again. `said`: the result is the text of the task's
+   * last turn, and is not repeated in `outcome`.
+   */
+  | { type: 'step.finished'; at: Address; outcome: Outcome; again?: string[]; said?: true }
   /** `resumable`: the cause lay outside the step, so a resumed run takes it up where it stood. */
   | { type: 'step.failed'; at: Address; error: string; sequel: Sequel; resumable?: boolean; final?: boolean }
   | { type: 'step.decided'; at: Address; sequel: Sequel }

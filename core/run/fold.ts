@@ -7,7 +7,15 @@ import { noteChecked } from './checked.ts'
 import type { CallAddress, Charge, EventOf, FileChange, RunEvent } from './events.ts'
 import { addTokens, noTokens } from './message.ts'
 import { absoluteIn, budgetUnder, nestedBudgetsOf, stepsOf } from './setup.ts'
-import type { CallState, Prompt, RunState, StepState, TaskState, TurnState } from './state.ts'
+import {
+  type CallState,
+  lastWordsOf,
+  type Prompt,
+  type RunState,
+  type StepState,
+  type TaskState,
+  type TurnState,
+} from './state.ts'
 
 /** The state of a run from its whole journal. */
 export function fold(id: string, events: Iterable<RunEvent>): RunState {
@@ -151,7 +159,7 @@ function applyToTask(run: RunState, task: TaskState, event: Extract<RunEvent, { 
       end(run, task, 'skipped')
       break
     case 'step.finished':
-      task.outcome = event.outcome
+      task.outcome = event.said ? { ...event.outcome, result: lastWordsOf(task) } : event.outcome
       end(run, task, 'completed')
       settleLooseEnds(run, task)
       noteChecked(run, task)

@@ -54,7 +54,7 @@ function describe(run: RunState, event: RunEvent): LogLine {
     case 'step.baseline':
       return { text: withDetail('Outputs that were there already', Object.keys(event.files).join(', ')) }
     case 'step.finished': {
-      const { choice, result } = event.outcome
+      const { choice, result } = run.tasks.get(event.at)?.outcome ?? event.outcome
       return { text: choice === undefined ? withDetail('Finished', asText(result)) : `Finished, and chose ${choice}` }
     }
     case 'step.failed':

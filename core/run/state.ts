@@ -2,7 +2,7 @@ import type { Item } from '../workflow/placeholders.ts'
 import type { Step } from '../workflow/schema.ts'
 import { type Address, attemptAddress } from './address.ts'
 import type { Attention, EndStatus, EventOf, FileChange, GitState, KeptFrom, Outcome } from './events.ts'
-import type { Tokens, ToolResult } from './message.ts'
+import { type Tokens, type ToolResult, textOf } from './message.ts'
 import type { Answer, Question } from './prompt.ts'
 import type { Door, RunSetup, Team } from './setup.ts'
 
@@ -204,4 +204,9 @@ export function taskStatusOf(run: RunState, task: TaskState | undefined, openPro
 
 export function stepStatusOf(run: RunState, step: StepState): StepStatus {
   return taskStatusOf(run, step.current, step.openPrompts)
+}
+
+/** The text of a task's last turn. */
+export function lastWordsOf(task: TaskState | undefined): string {
+  return textOf(task?.turns.at(-1)?.reply?.parts ?? [])
 }

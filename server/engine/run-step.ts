@@ -3,7 +3,7 @@ import { messageOf } from '#core/refusal.ts'
 import { type Address, attemptAddress } from '#core/run/address.ts'
 import type { Outcome, Sequel } from '#core/run/events.ts'
 import type { Handed } from '#core/run/handoff.ts'
-import type { TaskState } from '#core/run/state.ts'
+import { lastWordsOf, type TaskState } from '#core/run/state.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { choicesOf, nameOf } from '#core/workflow/step.ts'
 import { ask } from './ask.ts'
@@ -60,7 +60,8 @@ async function attemptOnce(task: Task, attempt: number): Promise<void> {
       throw new StepFailure(message, { final: true })
     }
     const again = choice === undefined ? undefined : due.node.loops.get(choice)?.map((node) => node.step.id)
-    run.append({ type: 'step.finished', at, outcome, again })
+    const said = (outcome.result !== '' && outcome.result === lastWordsOf(run.state.tasks.get(at))) || undefined
+    run.append({ type: 'step.finished', at, outcome: said ? { ...outcome, result: undefined } : outcome, again, said })
   } catch (cause) {
     run.signal.throwIfAborted()
     if (cause instanceof TypeError) run.parts.log(`Step ${at} of ${run.state.id} broke`, cause)
