@@ -1,14 +1,15 @@
 // Whole commands and the idle server, beside `node -e ''` and the peers' whole process on one agent.
-import { execFile, execFileSync } from 'node:child_process'
+import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { sandbox } from '#test/harness.ts'
 import { PEERS, prepareRunners, sample, startModel } from './engine/sample.ts'
 import { workflowOf } from './engine/workflow.ts'
 import { chain } from './engine/workloads.ts'
-import { figure, median, printTable, printTargets } from './support/report.ts'
+import { figure, median, printTable, printTargets, type Target } from './support/report.ts'
 
-const ROUNDS = 7
+const ROUNDS = 11
 const IDLE_SECONDS = 20
 const RUNS = 2000
 
@@ -44,13 +45,26 @@ function ready(): Promise<unknown> {
   return new Promise((resolve) => child.stdout.once('data', resolve))
 }
 
+/** From Linux's /proc, since `ps` counts CPU time in whole seconds. */
 function usage(): { mb: number; cpuSeconds: number } {
-  const [rss, cpu = ''] = execFileSync('ps', ['-o', 'rss=,cputime=', '-p', `${box.endpoint().pid}`], {
-    encoding: 'utf8',
-  })
-    .trim()
-    .split(/\s+/)
-  return { mb: Number(rss) / 1024, cpuSeconds: cpu.split(':').reduce((sum, part) => sum * 60 + Number(part), 0) }
+  const read = (name: string): string => readFileSync(`/proc/${box.endpoint().pid}/${name}`, 'utf8')
+  const [user, system] = read('stat').split(') ')[1]?.split(' ').slice(11) ?? []
+  return {
+    mb: Number(/VmRSS:\s*(\d+)/.exec(read('status'))?.[1]) / 1024,
+    cpuSeconds: (Number(user) + Number(system)) / 100,
+  }
+}
+
+/** What the server holds and uses once it has settled. */
+async function whenIdle(when: string): Promise<Target[]> {
+  await sleep(IDLE_SECONDS * 1500)
+  const before = usage()
+  await sleep(IDLE_SECONDS * 1000)
+  const { mb, cpuSeconds } = usage()
+  return [
+    { what: `Idle ${when}, MB`, measured: mb, atMost: 130 },
+    { what: `Idle ${when}, CPU seconds in ${IDLE_SECONDS} s`, measured: cpuSeconds - before.cpuSeconds, atMost: 0.02 },
+  ]
 }
 
 for (let round = 0; round < ROUNDS; round++) {
@@ -71,10 +85,7 @@ for (let round = 0; round < ROUNDS; round++) {
 
 await box.ok('quit')
 await ready()
-await sleep(IDLE_SECONDS * 500)
-const before = usage()
-await sleep(IDLE_SECONDS * 1000)
-const idle = usage()
+const fresh = await whenIdle('after a start')
 
 /** The memory after each quarter of the runs. */
 const marks: number[] = []
@@ -84,6 +95,9 @@ for (let run = 1; run <= RUNS; run++) {
   if (run % (RUNS / 4) === 0) marks.push(usage().mb)
 }
 model.stop()
+// A list loads Prisma, as the window's first page would.
+await box.ok('runs')
+const worked = await whenIdle(`after ${RUNS} runs`)
 
 printTable(
   ['', `ms, median of ${ROUNDS}`],
@@ -100,11 +114,7 @@ printTargets([
   { what: 'serve ready ÷ node', measured: of('serve, until ready') / node, atMost: 10 },
   { what: '--version ÷ node', measured: of('--version') / node, atMost: 1.5 },
   { what: 'status ÷ node', measured: of('status') / node, atMost: 2.5 },
-  { what: 'Idle server, MB', measured: idle.mb, atMost: 130 },
-  {
-    what: `Idle server, CPU seconds in ${IDLE_SECONDS} s`,
-    measured: idle.cpuSeconds - before.cpuSeconds,
-    atMost: 0.02,
-  },
+  ...fresh,
+  ...worked,
   { what: `Memory after ${RUNS} runs ÷ after half as many`, measured: (marks[3] ?? 0) / (marks[1] ?? 0), atMost: 1.1 },
 ])
