@@ -36,6 +36,9 @@ const FLAGS: Readonly<Record<string, string[]>> = {
   show: NO_DIFF_PROGRAMS,
 }
 
+/** As Tutti calls them, these read no file of the checkout and change no ref, so no filter or hook can run. */
+const HARMLESS = new Set(['rev-parse', 'merge-base', 'var'])
+
 export interface GitOptions {
   /** Default 10. */
   timeoutSeconds?: number
@@ -119,6 +122,7 @@ export function createGit(processes: Processes, from: Environment): Git {
     async function run(args: string[], settings: [string, string][], input?: string): Promise<ShellResult> {
       const result = await scope.run('git', ['--no-pager', ...args], {
         cwd: folder,
+        oneGroup: true,
         env: { ...base, ...asVariables([...Object.entries(SETTINGS), ...settings]) },
         timeoutSeconds: Math.max(0, deadline - performance.now()) / 1000,
         signal,
@@ -128,7 +132,7 @@ export function createGit(processes: Processes, from: Environment): Git {
       throw new Refusal(`git ${command} did not finish within ${count(Math.ceil(timeoutSeconds), 'second')}.`)
     }
 
-    try {
+    async function programsOff(): Promise<[string, string][]> {
       const named = await run(
         ['config', '-z', '--name-only', '--get-regexp', '^(filter|hook)\\..+\\.|^core.hookspath$'],
         [],
@@ -138,7 +142,11 @@ export function createGit(processes: Processes, from: Environment): Git {
       const keys = named.stdout.split('\0')
       // An older git ignores settings in variables, and so would run the hooks.
       if (!keys.includes('core.hookspath')) throw new Refusal('Tutti needs git 2.31 or newer.', 'no-git')
-      const off = keys.filter((key) => /^(filter|hook)\./.test(key)).flatMap(turnedOff)
+      return keys.filter((key) => /^(filter|hook)\./.test(key)).flatMap(turnedOff)
+    }
+
+    try {
+      const off = HARMLESS.has(command) ? [] : await programsOff()
       const result = await run(
         [command, ...(FLAGS[command] ?? []), ...rest],
         [...off, ...Object.entries(options.settings ?? {})],

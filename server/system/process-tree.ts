@@ -21,9 +21,9 @@ const GRACE_MS = 400
  * lives, the group's id cannot pass to another process. `pkill -s` reaches children that took a group of their
  * own, as `timeout` does. The double fork keeps the keeper out of the program's `wait`.
  */
-const KEEPER = `(trap '' HUP INT QUIT TERM; (
+const keeperFor = ({ oneGroup }: Launch): string => `(trap '' HUP INT QUIT TERM; (
   while read -r signal <&3; do kill -s "$signal" 0; done
-  command -p pkill -KILL -s $$; kill -s KILL 0
+  ${oneGroup ? '' : 'command -p pkill -KILL -s $$;'} kill -s KILL 0
 ) &) </dev/null >/dev/null 2>&1`
 
 const BECOME = 'exec "$@" 3<&-'
@@ -38,6 +38,8 @@ const RELAY = `trap '' TERM
 export interface Launch {
   cwd: string
   env: Record<string, string>
+  /** Its children never leave its group, which spares a slow look through all the computer's processes at its end. */
+  oneGroup?: boolean
 }
 
 type Start = (options: SpawnOptions) => ChildProcess
@@ -102,7 +104,7 @@ export function atMost(ms: number, promise: Promise<unknown>): Promise<void> {
 function startOnUnix(script: string, argv: string[], launch: Launch): Program {
   const started = watch(
     (options) =>
-      spawn('/bin/sh', ['-c', `${KEEPER}\n${script}`, 'sh', ...argv], {
+      spawn('/bin/sh', ['-c', `${keeperFor(launch)}\n${script}`, 'sh', ...argv], {
         ...options,
         detached: true,
         stdio: Array(4).fill('pipe'),

@@ -70,7 +70,7 @@ export function createProcesses({ log }: { log: Log }): Processes {
     }
     async function toEnd(start: (launch: Launch) => Program, options: ShellOptions): Promise<ShellResult> {
       options.signal.throwIfAborted()
-      const program = adopt(() => start({ cwd: options.cwd, env: { ...options.env, ...UNATTENDED_ENV } }))
+      const program = adopt(() => start({ ...options, env: { ...options.env, ...UNATTENDED_ENV } }))
       return finish(program, options)
     }
     return {
