@@ -19,7 +19,7 @@ test('see what a run cost, route each agent, and read Analytics', async ({ page,
   await expect(cost).toContainText('Saved by the cache$0.12')
   await expectAccessible(page, 'cost-overview')
 
-  await cost.getByRole('link', { name: 'Open the canvas' }).click()
+  await cost.getByRole('link', { name: 'Open canvas' }).click()
   await page.getByRole('button', { name: 'Route each agent' }).click()
   const routing = page.getByRole('dialog', { name: 'Routing' })
   await expect(routing).toContainText('2 agents moved to a cheaper model')

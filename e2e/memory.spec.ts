@@ -53,7 +53,7 @@ test('memory is filled, reaches a run, learns from it, and is exported', async (
     await stored().toHaveLength(4)
     await button('Save 2 lines').click()
     await expect(row('for small shops')).toBeVisible()
-    await expect(row('being painted')).toContainText('Out of prompts')
+    await expect(row('being painted')).toContainText('Expired')
     await expectAccessible(page, 'memory-you')
   })
 

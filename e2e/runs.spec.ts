@@ -162,6 +162,9 @@ test('a run is watched, reloaded, answered and read, and then deleted', async ({
   allowInConsole(REFUSED)
   await page.goto(`/run?id=${runId}`)
   await expect(page.getByText(`There is no run "${runId}"`)).toBeVisible()
+  await page.goto('/nowhere')
+  await page.getByRole('link', { name: 'Go to Start' }).click()
+  await expect(page).toHaveURL('/')
 })
 
 test('after a kill, the Inbox says what resuming will do, and all is answered by keyboard', async ({

@@ -55,7 +55,7 @@ test.describe(() => {
       .toEqual({ model: 'openrouter/stand-in', chatModel: 'local/stand-in' })
     await expectAccessible(page, 'provider-hub')
 
-    await tile.getByRole('button', { name: 'Change' }).click()
+    await tile.getByRole('button', { name: 'Edit' }).click()
     await page.getByLabel('Model', { exact: true }).fill('another')
     await page.getByRole('button', { name: 'Save' }).click()
     await expect(tile).toContainText('another')

@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from 'react'
 import type { Group } from '#core/cost/analytics.ts'
-import { Button } from '../ui/button.tsx'
 import { cn } from '../ui/cn.ts'
+import { formatDate } from '../ui/format.ts'
+import { useShowMore } from '../ui/show-more.tsx'
 import { inWords, type Measure, sumOf } from './measures.ts'
-
-const AT_FIRST = 8
 
 interface ChartProps {
   title: string
@@ -42,7 +41,7 @@ function Bar(props: { measure: Measure; group: Group; most: number; along: 'widt
 }
 
 function dayLabel(group: Group | undefined): string {
-  return group ? new Date(`${group.key}T00:00`).toDateString().slice(4) : ''
+  return group ? formatDate(Date.parse(`${group.key}T12:00`)) : ''
 }
 
 export function DayChart({ title, measure, groups }: ChartProps): ReactNode {
@@ -82,14 +81,14 @@ export function DayChart({ title, measure, groups }: ChartProps): ReactNode {
 
 /** Bars from the largest down. */
 export function RankChart({ title, measure, groups }: ChartProps): ReactNode {
-  const [shown, setShown] = useState(AT_FIRST)
   const ranked = groups.map((group) => ({ group, value: sumOf(measure, group) })).sort((a, b) => b.value - a.value)
+  const [shown, more] = useShowMore(ranked, { noun: 'row', first: 8, step: 100 })
   const most = ranked[0]?.value ?? 0
   return (
     <Card title={title} measure={measure} groups={groups}>
       {ranked.length === 0 && <p className="text-muted-foreground">No model was used.</p>}
       <ul className="grid grid-cols-1 gap-2.5">
-        {ranked.slice(0, shown).map(({ group, value }) => (
+        {shown.map(({ group, value }) => (
           <li key={group.key} title={inWords(measure, group)} className="grid grid-cols-1 gap-1">
             <div className="flex items-baseline gap-2">
               <span className="truncate">{group.label}</span>
@@ -106,11 +105,7 @@ export function RankChart({ title, measure, groups }: ChartProps): ReactNode {
           </li>
         ))}
       </ul>
-      {ranked.length > shown && (
-        <Button variant="link" className="justify-self-start" onClick={() => setShown(shown + 100)}>
-          Show more ({ranked.length - shown} left)
-        </Button>
-      )}
+      {more}
     </Card>
   )
 }

@@ -108,7 +108,7 @@ export default function AnalyticsPage(): ReactNode {
               options={ids.map((value) => ({ value, label: measures[value].label }))}
               onChange={(show) => setQuery({ show })}
             />
-            <span className="ml-auto text-muted-foreground text-xs">Subscriptions at</span>
+            <span className="ml-auto text-muted-foreground text-xs">Count subscriptions at</span>
             <PricingSwitch />
           </div>
           <DayChart title={`${measure.caption(data.unit)} by day`} measure={measure} groups={data.by.day} />

@@ -7,7 +7,8 @@ import { usePick } from '../picker/pick.tsx'
 import { Button } from '../ui/button.tsx'
 import { Field } from '../ui/field.tsx'
 import { Select } from '../ui/select.tsx'
-import { AskedFields, InlineForm, isComplete } from './parts.tsx'
+import { AskedFields, isComplete } from './asked-fields.tsx'
+import { InlineForm } from './parts.tsx'
 import type { Automation } from './use-automation.ts'
 
 const ENDS = [

@@ -4,10 +4,10 @@ import type { ReactNode } from 'react'
 import { type Outputs, useTRPC } from '../client/trpc.ts'
 import { runHref } from '../live/links.ts'
 import { formatDateTime } from '../ui/format.ts'
+import { Section } from '../ui/section.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 import { Table } from '../ui/table.tsx'
 import { Hint } from '../workflow/inspector/section.tsx'
-import { Part } from './parts.tsx'
 import type { Ref } from './use-automation.ts'
 
 type Delivery = Outputs['triggers']['deliveries'][number]
@@ -32,30 +32,32 @@ export function DeliveryStatus({ delivery: { status, runId, outcome } }: { deliv
 export function Deliveries(props: { title: string; place: Required<Ref>; webhook: boolean }): ReactNode {
   const { data } = useQuery(useTRPC().triggers.deliveries.queryOptions({ ...props.place, webhook: props.webhook }))
   return (
-    <Part title={props.title}>
+    <Section small title={props.title}>
       {data?.length === 0 && <Hint>Nothing yet.</Hint>}
       {data && data.length > 0 && (
-        <Table>
-          <thead>
-            <tr>
-              <th className="w-44">When</th>
-              <th>What</th>
-              <th className="w-36">Run</th>
-            </tr>
-          </thead>
-          <tbody>
-            {data.map((delivery) => (
-              <tr key={delivery.id} title={delivery.id}>
-                <td className="text-muted-foreground text-xs">{formatDateTime(delivery.at)}</td>
-                <td className="wrap-anywhere py-1">{delivery.note}</td>
-                <td>
-                  <DeliveryStatus delivery={delivery} />
-                </td>
+        <div className="overflow-hidden rounded-lg border">
+          <Table className="-mb-px">
+            <thead>
+              <tr>
+                <th className="w-44">When</th>
+                <th>What</th>
+                <th className="w-36">Run</th>
               </tr>
-            ))}
-          </tbody>
-        </Table>
+            </thead>
+            <tbody>
+              {data.map((delivery) => (
+                <tr key={delivery.id} title={delivery.id}>
+                  <td className="text-muted-foreground text-xs">{formatDateTime(delivery.at)}</td>
+                  <td className="wrap-anywhere py-1">{delivery.note}</td>
+                  <td>
+                    <DeliveryStatus delivery={delivery} />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </Table>
+        </div>
       )}
-    </Part>
+    </Section>
   )
 }

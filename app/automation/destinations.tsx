@@ -8,10 +8,11 @@ import { Button } from '../ui/button.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { Field } from '../ui/field.tsx'
 import { Input } from '../ui/input.tsx'
+import { Section } from '../ui/section.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { toast } from '../ui/toast.tsx'
 import { AddButton, Hint, RemoveButton } from '../workflow/inspector/section.tsx'
-import { InlineForm, Part, Row } from './parts.tsx'
+import { InlineForm, Row } from './parts.tsx'
 import type { Ref } from './use-automation.ts'
 
 type Target = Outputs['outbox']['destinations'][number]
@@ -97,7 +98,7 @@ export function Destinations(props: DestinationsProps): ReactNode {
   const { targets, workflow, onRemove } = props
   const [adding, setAdding] = useState(false)
   return (
-    <Part title="Addresses" action={<AddButton what="an address" onClick={() => setAdding(true)} />}>
+    <Section small title="Addresses" action={<AddButton what="an address" onClick={() => setAdding(true)} />}>
       {targets.map((target, index) => (
         <Entry
           key={JSON.stringify(target)}
@@ -108,6 +109,6 @@ export function Destinations(props: DestinationsProps): ReactNode {
       ))}
       {adding && <Form {...props} onClose={() => setAdding(false)} />}
       {targets.length === 0 && !adding && <Hint>No address yet.</Hint>}
-    </Part>
+    </Section>
   )
 }

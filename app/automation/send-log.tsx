@@ -4,8 +4,8 @@ import { count } from '#core/text.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { Button } from '../ui/button.tsx'
 import { formatDateTime } from '../ui/format.ts'
+import { Section } from '../ui/section.tsx'
 import { StatusBadge } from '../ui/status.tsx'
-import { Part } from './parts.tsx'
 import type { Ref } from './use-automation.ts'
 
 const LOOKS = {
@@ -21,7 +21,7 @@ export function SendLog({ workflow }: { workflow?: Required<Ref> }): ReactNode {
   const again = useMutation(trpc.outbox.sendAgain.mutationOptions())
   if (data.length === 0) return null
   return (
-    <Part title="Delivery log">
+    <Section small title="Delivery log">
       <ul className="max-h-80 divide-y overflow-y-auto rounded-lg border">
         {data.map(({ id, type, name, shown, status, attempts, answer, at, nextAt }) => (
           <li key={id} className="flex items-center gap-3 py-1.5 pr-2 pl-3">
@@ -47,6 +47,6 @@ export function SendLog({ workflow }: { workflow?: Required<Ref> }): ReactNode {
           </li>
         ))}
       </ul>
-    </Part>
+    </Section>
   )
 }

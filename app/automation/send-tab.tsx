@@ -1,8 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTRPC } from '../client/trpc.ts'
+import { Section } from '../ui/section.tsx'
 import { Destinations } from './destinations.tsx'
-import { Part, SecretLine } from './parts.tsx'
+import { SecretLine } from './secret-line.tsx'
 import { SendLog } from './send-log.tsx'
 import { type Automation, placeOf } from './use-automation.ts'
 
@@ -21,13 +22,13 @@ export function SendTab({ workflow, save }: Automation): ReactNode {
         onRemove={(_, index) => save(['sendTo', index])}
       />
       {secrets && sendTo.length > 0 && (
-        <Part title="Signing secret">
+        <Section small title="Signing secret">
           <SecretLine
             name="signing secret"
             secret={secrets.signingSecret}
             onRotate={() => rotate.mutate({ ...place, use: 'signingSecret' })}
           />
-        </Part>
+        </Section>
       )}
       <SendLog workflow={place} />
     </>

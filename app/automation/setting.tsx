@@ -1,8 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTRPC } from '../client/trpc.ts'
+import { Section } from '../ui/section.tsx'
 import { Destinations } from './destinations.tsx'
-import { Part, SecretLine } from './parts.tsx'
+import { SecretLine } from './secret-line.tsx'
 import { SendLog } from './send-log.tsx'
 
 export default function WebhooksOut(): ReactNode {
@@ -27,9 +28,9 @@ export default function WebhooksOut(): ReactNode {
         onRemove={({ target }) => remove.mutate({ target })}
       />
       {enabled && secret && (
-        <Part title="Signing secret">
+        <Section small title="Signing secret">
           <SecretLine name="signing secret" secret={secret} onRotate={() => rotate.mutate()} />
-        </Part>
+        </Section>
       )}
       <SendLog />
     </div>

@@ -5,11 +5,14 @@ import { useTRPC } from '../client/trpc.ts'
 import { IconButton } from '../ui/button.tsx'
 import { CopyLine } from '../ui/copy-line.tsx'
 import { Field } from '../ui/field.tsx'
+import { Section } from '../ui/section.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { Switch } from '../ui/switch.tsx'
 import { Hint } from '../workflow/inspector/section.tsx'
+import { type Asked, AskedFields, isComplete } from './asked-fields.tsx'
 import { Deliveries } from './deliveries.tsx'
-import { type Asked, AskedFields, InlineForm, isComplete, Part, Row, SecretLine } from './parts.tsx'
+import { InlineForm, Row } from './parts.tsx'
+import { SecretLine } from './secret-line.tsx'
 import { type Automation, placeOf } from './use-automation.ts'
 
 const WHEN_BUSY = [
@@ -32,17 +35,17 @@ function Settings({ workflow, save }: Automation): ReactNode {
   const needs = isComplete(workflow, webhook) ? undefined : 'Its inputs need values before a delivery can run.'
   return (
     <>
-      <Part title="Address">
+      <Section small title="Address">
         <CopyLine text={url} label="Copy the address" />
         <Hint>It works on this computer. To be reached from outside, put a tunnel of your own in front of it.</Hint>
-      </Part>
-      <Part title="Secret">
+      </Section>
+      <Section small title="Secret">
         <SecretLine name="secret" secret={secret} onRotate={() => rotate.mutate({ ...place, use: 'secret' })} />
         <Hint>Send it as a bearer token or as ?token=, or sign with it as Standard Webhooks or GitHub do.</Hint>
-      </Part>
-      <Part title="Try it">
+      </Section>
+      <Section small title="Try it">
         <SecretLine name="curl line" secret={secret} text={curl} />
-      </Part>
+      </Section>
       <div className="flex items-center justify-between">
         A delivery while the workflow is busy
         <Segmented

@@ -1,17 +1,16 @@
 import { useQuery } from '@tanstack/react-query'
 import { GitBranch } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { BranchChanges, ChangedFile } from '#core/run/worktree.ts'
 import { count } from '#core/text.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { spelledOut } from '../live/code.tsx'
 import { DiffLines, linesOfPatch } from '../live/diff-view.tsx'
 import { FoldOut } from '../live/fold-out.tsx'
-import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
+import { useShowMore } from '../ui/show-more.tsx'
 
 const OPEN_AT_FIRST = 8
-const LISTED = 100
 
 /** Undefined while it loads, and with no `id`. */
 export function useChanges(id: string | undefined): BranchChanges | undefined {
@@ -35,11 +34,11 @@ function Patch({ changes: { id, from, tip }, file }: { changes: BranchChanges; f
 
 /** A branch's diff, file by file. */
 export function Changes({ changes }: { changes: BranchChanges }): ReactNode {
-  const [shown, setShown] = useState(LISTED)
   const { files, branch, into, status, problem, tip } = changes
+  const [shown, more] = useShowMore(files, { noun: 'file', first: 100, step: 500 })
   const target = into || 'your checkout'
   const fate = {
-    open: `for ${target}`,
+    open: `not yet merged into ${target}`,
     merged: `merged into ${target}`,
     discarded: `discarded at ${tip.slice(0, 10)}`,
   }[status]
@@ -50,7 +49,7 @@ export function Changes({ changes }: { changes: BranchChanges }): ReactNode {
         <span className="font-mono">{branch}</span> · {count(files.length, 'file')} changed, {fate}
       </p>
       {problem && <Notice tone="attention">{problem}</Notice>}
-      {files.slice(0, shown).map((file, index) => {
+      {shown.map((file, index) => {
         const head = (
           <>
             <span className="flex-1 truncate font-mono">{spelledOut(file.path)}</span>
@@ -64,11 +63,7 @@ export function Changes({ changes }: { changes: BranchChanges }): ReactNode {
           </FoldOut>
         )
       })}
-      {files.length > shown && (
-        <Button variant="link" className="justify-self-start" onClick={() => setShown(shown + 500)}>
-          Show more ({count(files.length - shown, 'file')} left)
-        </Button>
-      )}
+      {more}
     </div>
   )
 }

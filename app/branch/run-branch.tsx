@@ -3,9 +3,9 @@ import { GitMerge, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTRPC } from '../client/trpc.ts'
 import type { RunProps } from '../run/registry.ts'
-import { Section } from '../run/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
+import { Section } from '../ui/section.tsx'
 import { Changes, useChanges } from './changes.tsx'
 
 /** For a run that worked in a worktree and has ended: its diff, to merge or discard. */

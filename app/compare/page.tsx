@@ -6,6 +6,7 @@ import type { ReactNode } from 'react'
 import { useTRPC } from '../client/trpc.ts'
 import { useRun, useRunError } from '../live/hooks.ts'
 import { compareHref, runHref } from '../live/links.ts'
+import { NoRun } from '../run/no-run.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { formatDateTime } from '../ui/format.ts'
 import { Page } from '../ui/page-frame.tsx'
@@ -24,8 +25,7 @@ export default function ComparePage(): ReactNode {
     query.get('with') ?? (others.find((run) => run.startedAt <= (right?.startedAt ?? 0)) ?? others.at(-1))?.id
   const left = useRun(otherId)
   const [rightError, leftError] = [useRunError(id), useRunError(otherId)]
-  const alone = runs && !otherId && 'This workflow has no other run to compare with.'
-  const problem = id ? (rightError ?? leftError ?? alone) : 'This address names no run.'
+  const error = rightError ?? leftError
   const picker = id && others.length > 0 && (
     <Select
       variant="secondary"
@@ -37,8 +37,9 @@ export default function ComparePage(): ReactNode {
   )
   const crumbs = [{ label: 'Runs', href: '/runs' }, ...(id ? [{ label: id, href: runHref(id) }] : [])]
   return (
-    <Page title="Compare with" crumbs={crumbs} bar={picker}>
-      {problem ? <EmptyState>{problem}</EmptyState> : left && right && <SideBySide left={left} right={right} />}
+    <Page title={picker ? 'Compare with' : 'Compare'} crumbs={crumbs} bar={picker}>
+      {runs && !otherId && <EmptyState>This workflow has no other run to compare with.</EmptyState>}
+      {error || !id ? <NoRun error={error} /> : left && right && <SideBySide left={left} right={right} />}
     </Page>
   )
 }

@@ -4,24 +4,26 @@ import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
 import { type Comparison, compareRuns, type StepFacts } from '#core/run/compare.ts'
 import type { RunState } from '#core/run/state.ts'
-import { count } from '#core/text.ts'
+import { CodeBlock } from '../live/code.tsx'
 import { modelLabel, shownStatusOf } from '../live/facts.ts'
 import { compareHref, runHref } from '../live/links.ts'
 import { RerunDialog } from '../rerun/dialog.tsx'
+import { ResultText } from '../run/result-text.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { formatDateTime, formatDuration, formatMoney } from '../ui/format.ts'
+import { Scroller } from '../ui/scroller.tsx'
+import { useShowMore } from '../ui/show-more.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 import { FilePair } from './file-pair.tsx'
 
-const PAGE = 50
 const MAX_TEXT = 20_000
 const HALVES = 'grid grid-cols-2 divide-x'
 
 type StepPair = Comparison['steps'][number]
 
 function figures({ costUsd, durationMs }: { costUsd: number; durationMs: number }): string {
-  return `${formatMoney(costUsd)} · ${formatDuration(durationMs)}`
+  return `${formatDuration(durationMs)} · ${formatMoney(costUsd)}`
 }
 
 function Totals({ run, totals }: { run: RunState; totals: Comparison['runs']['left'] }): ReactNode {
@@ -41,6 +43,7 @@ function Half({ run, path, facts }: { run: RunState; path: string; facts?: StepF
   const step = run.steps.get(path)
   if (!facts || !step) return <p className="px-4 py-3 text-muted-foreground">This run has no such step.</p>
   const { model, text } = facts
+  const start = text.slice(0, MAX_TEXT)
   return (
     <div className="grid grid-cols-1 content-start gap-1.5 px-4 py-2.5">
       <div className="flex items-center gap-2 text-muted-foreground text-xs">
@@ -49,14 +52,14 @@ function Half({ run, path, facts }: { run: RunState; path: string; facts?: StepF
         <span className="tabular-nums">{figures(facts)}</span>
       </div>
       {text && (
-        <div
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-          tabIndex={0}
-          className="wrap-anywhere max-h-60 overflow-y-auto whitespace-pre-wrap text-secondary-foreground"
-        >
-          {text.slice(0, MAX_TEXT)}
-          {text.length > MAX_TEXT && "… The run's page has the rest."}
-        </div>
+        <Scroller className="max-h-80 text-secondary-foreground">
+          {step.step.type === 'command' ? (
+            <CodeBlock className="max-h-none">{start}</CodeBlock>
+          ) : (
+            <ResultText text={start} />
+          )}
+          {start !== text && <p className="mt-1 text-muted-foreground text-xs">The run’s page has the rest.</p>}
+        </Scroller>
       )}
     </div>
   )
@@ -64,18 +67,19 @@ function Half({ run, path, facts }: { run: RunState; path: string; facts?: StepF
 
 export function SideBySide({ left, right }: { left: RunState; right: RunState }): ReactNode {
   const router = useRouter()
-  const [shown, setShown] = useState(PAGE)
+
   const [trying, setTrying] = useState<StepPair>()
   const { runs, steps, files } = compareRuns(left, right)
   const { file, workflow } = right.setup.team
-  const hidden = Math.max(0, steps.length - shown) + Math.max(0, files.length - shown)
+  const [shownSteps, moreSteps] = useShowMore(steps, { noun: 'step', first: 20, step: 50 })
+  const [shownFiles, moreFiles] = useShowMore(files, { noun: 'file', first: 50, step: 200 })
   return (
     <div className="grid grid-cols-1 gap-3 px-6 py-5">
       <div className={`${HALVES} rounded-lg border bg-card`}>
         <Totals run={left} totals={runs.left} />
         <Totals run={right} totals={runs.right} />
       </div>
-      {steps.slice(0, shown).map((step) => (
+      {shownSteps.map((step) => (
         <section key={step.path} aria-label={step.name} className="overflow-hidden rounded-lg border bg-card">
           <div className="flex h-9 items-center gap-2 border-b bg-muted pr-1.5 pl-4">
             <h2 className="truncate font-semibold">{step.name}</h2>
@@ -92,15 +96,12 @@ export function SideBySide({ left, right }: { left: RunState; right: RunState })
           </div>
         </section>
       ))}
+      {moreSteps}
       {files.length > 0 && <h2 className="mt-2 font-semibold text-base">Files</h2>}
-      {files.slice(0, shown).map((pair) => (
+      {shownFiles.map((pair) => (
         <FilePair key={pair.name} pair={pair} runIds={[left.id, right.id]} />
       ))}
-      {hidden > 0 && (
-        <Button variant="link" className="justify-self-start" onClick={() => setShown(shown + 4 * PAGE)}>
-          Show more ({count(hidden, 'row')} left)
-        </Button>
-      )}
+      {moreFiles}
       {trying && (
         <RerunDialog
           title={`Try ${trying.name} on another model`}

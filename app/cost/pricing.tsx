@@ -19,7 +19,7 @@ export function PricingSwitch(): ReactNode {
   const { mutate } = useMutation(useTRPC().cost.setPricing.mutationOptions())
   return (
     <Segmented
-      label="Subscriptions at"
+      label="Count subscriptions at"
       options={OPTIONS}
       value={pricing}
       onChange={(next) => mutate({ pricing: next })}

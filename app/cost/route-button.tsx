@@ -1,11 +1,11 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useMutation } from '@tanstack/react-query'
 import { ArrowRight, Route, Undo2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { StepRoute } from '#core/cost/route.ts'
 import { count } from '#core/text.ts'
 import type { Data } from '#core/workflow/edits/data.ts'
 import type { Edit } from '#core/workflow/edits/edit.ts'
-import { useTRPC, useTRPCClient } from '../client/trpc.ts'
+import { useTRPCClient } from '../client/trpc.ts'
 import { modelLabel } from '../live/facts.ts'
 import { useCommands } from '../shell/commands.ts'
 import { Button, IconButton } from '../ui/button.tsx'
@@ -83,15 +83,4 @@ export function RouteButton(): ReactNode {
       {done && done.routes.length > 0 && <Reasons routes={done.routes} />}
     </Popover>
   )
-}
-
-/** What a step under `model: auto` would run on now, and why. */
-export function AutoReason({ stepId }: { stepId: string }): ReactNode {
-  const { editor } = useDesk()
-  const options = useTRPC().cost.routes.queryOptions(
-    { file: editor.file, workflowId: editor.id },
-    { meta: { quiet: true } },
-  )
-  const found = useQuery(options).data?.find((each) => each.stepId === stepId && each.auto)
-  return found && `${modelLabel(found.model)}. ${found.why}`
 }

@@ -6,11 +6,12 @@ import { nameOf } from '#core/workflow/step.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { modelLabel } from '../live/facts.ts'
 import type { RunProps } from '../run/registry.ts'
-import { Section } from '../run/section.tsx'
 import { workflowHref } from '../shell/links.ts'
 import { Button } from '../ui/button.tsx'
+import { type Fact, Facts } from '../ui/facts.tsx'
 import { formatMoney } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
+import { Section } from '../ui/section.tsx'
 
 const NAMED = 4
 const LISTED = 50
@@ -21,19 +22,19 @@ export function RunCost({ run }: RunProps): ReactNode {
   const { data } = useQuery(useTRPC().cost.suggestion.queryOptions({ runId: run.id }, options))
   const suggestion = run.ended && data
   const { cacheSavedUsd: saved, listUsd, setup } = run
-  const facts: [key: string, name: string, text: string][] = []
-  if (saved > 0) facts.push([' cache', 'Saved by the cache', formatMoney(saved)])
-  if (saved < 0) facts.push([' cache', 'Spent to fill the cache', `${formatMoney(-saved)} more than it saved`])
-  if (listUsd > 0) facts.push([' list', 'Subscription', `${formatMoney(listUsd)} at list price, not charged`])
-  for (const { path, step, team } of run.steps.values()) {
+  const facts: Fact[] = []
+  if (saved > 0) facts.push(['Saved by the cache', formatMoney(saved)])
+  if (saved < 0) facts.push(['Spent to fill the cache', `${formatMoney(-saved)} more than it saved`])
+  if (listUsd > 0) facts.push(['Subscription', `${formatMoney(listUsd)} at list price, not charged`])
+  for (const { step, team } of run.steps.values()) {
     if (facts.length >= LISTED) break
     if (!team.routed || !Object.hasOwn(team.routed, step.id) || !('model' in step)) continue
-    facts.push([path, nameOf(step), `Routed to ${modelLabel(step.model ?? '')}. ${team.routed[step.id]}`])
+    facts.push([nameOf(step), `Routed to ${modelLabel(step.model ?? '')}. ${team.routed[step.id]}`])
   }
   if (facts.length === 0 && !suggestion) return null
   const canvas = (
     <Button variant="link" asChild>
-      <Link href={workflowHref({ file: setup.team.file, id: setup.team.workflow.id })}>Open the canvas</Link>
+      <Link href={workflowHref({ file: setup.team.file, id: setup.team.workflow.id })}>Open canvas</Link>
     </Button>
   )
   return (
@@ -41,18 +42,11 @@ export function RunCost({ run }: RunProps): ReactNode {
       {suggestion && (
         <Notice action={canvas}>
           {suggestion.agents.length > NAMED ? count(suggestion.agents.length, 'agent') : listOf(suggestion.agents)} did
-          simple work on a top model. Route each agent would have saved about {formatMoney(suggestion.savingUsd)} of{' '}
-          {formatMoney(run.costUsd)}.
+          simple work on a top model. “Route each agent” on the canvas would have saved about{' '}
+          {formatMoney(suggestion.savingUsd)} of {formatMoney(run.costUsd)}.
         </Notice>
       )}
-      <dl className="grid grid-cols-[max-content_1fr] gap-x-6 gap-y-1.5 text-xs empty:hidden">
-        {facts.map(([key, name, text]) => (
-          <div key={key} className="contents">
-            <dt className="max-w-56 truncate text-muted-foreground">{name}</dt>
-            <dd>{text}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
     </Section>
   )
 }

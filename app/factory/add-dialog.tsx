@@ -2,14 +2,13 @@ import { useMutation } from '@tanstack/react-query'
 import { ImagePlus, X } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { MAX_PICTURES } from '#core/factory.ts'
-import { sentenceOf, toastError } from '../client/queries.ts'
+import { toastError } from '../client/queries.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { useFileDrop } from '../launcher/attachments.tsx'
 import { Button } from '../ui/button.tsx'
-import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
+import { FormDialog } from '../ui/form-dialog.tsx'
 import { Input, Textarea } from '../ui/input.tsx'
-import { Notice } from '../ui/notice.tsx'
 import { Picture } from './picture.tsx'
 
 interface Chosen {
@@ -46,51 +45,54 @@ export function AddDialog({ file, workflowId, onClose }: AddProps): ReactNode {
     const pictures = chosen.map(({ name, url }) => ({ name, base64: url.slice(url.indexOf(',') + 1) }))
     add.mutate({ file, workflowId, request, title, source: 'window', pictures })
   }
-  const footer = (
-    <>
-      <Button variant="ghost" icon={ImagePlus} className="mr-auto" onClick={() => chooser.current?.click()}>
-        Add pictures
-      </Button>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button variant="primary" disabled={!request.trim()} busy={add.isPending} onClick={submit}>
-        Add to the queue
-      </Button>
-    </>
+  const addPictures = (
+    <Button variant="ghost" icon={ImagePlus} onClick={() => chooser.current?.click()}>
+      Add pictures
+    </Button>
   )
   return (
-    <Dialog title="New item" className="w-150" footer={footer} onClose={onClose} {...drop}>
-      <div className="grid grid-cols-1 gap-4">
-        <Field label="Request" hint={`Paste or drop up to ${MAX_PICTURES} pictures.`}>
-          <Textarea
-            className="min-h-32"
-            placeholder="What should be built or changed?"
-            value={request}
-            onChange={(event) => setRequest(event.target.value)}
-          />
-        </Field>
-        <Field label="Title" note="optional">
-          <Input
-            placeholder="The request's first line"
-            value={title}
-            onChange={(event) => setTitle(event.target.value)}
-          />
-        </Field>
-        <div className="flex flex-wrap gap-2 empty:hidden">
-          {chosen.map(({ id, name, url }) => (
-            <div key={id} className="relative">
-              <Picture url={url} name={name} className="h-20" />
-              <Button
-                size="sm"
-                icon={X}
-                aria-label={`Remove ${name}`}
-                className="absolute top-1 right-1 w-6 px-0"
-                onClick={() => setChosen(chosen.filter((each) => each.id !== id))}
-              />
-            </div>
-          ))}
-        </div>
-        {add.error && <Notice tone="failed">{sentenceOf(add.error)}</Notice>}
+    <FormDialog
+      title="New item"
+      className="w-150"
+      action="Add to the queue"
+      aside={addPictures}
+      disabled={!request.trim()}
+      busy={add.isPending}
+      error={add.error}
+      onSubmit={submit}
+      onClose={onClose}
+      {...drop}
+    >
+      <Field label="Request" hint={`Paste or drop up to ${MAX_PICTURES} pictures.`}>
+        <Textarea
+          className="min-h-32"
+          placeholder="What should be built or changed?"
+          value={request}
+          onChange={(event) => setRequest(event.target.value)}
+        />
+      </Field>
+      <Field label="Title" note="optional">
+        <Input
+          placeholder="The request’s first line"
+          value={title}
+          onChange={(event) => setTitle(event.target.value)}
+        />
+      </Field>
+      <div className="flex flex-wrap gap-2 empty:hidden">
+        {chosen.map(({ id, name, url }) => (
+          <div key={id} className="relative">
+            <Picture url={url} name={name} className="h-20" />
+            <Button
+              size="sm"
+              icon={X}
+              aria-label={`Remove ${name}`}
+              className="absolute top-1 right-1 w-6 px-0"
+              onClick={() => setChosen(chosen.filter((each) => each.id !== id))}
+            />
+          </div>
+        ))}
       </div>
+
       <input
         ref={chooser}
         type="file"
@@ -102,6 +104,6 @@ export function AddDialog({ file, workflowId, onClose }: AddProps): ReactNode {
           target.value = ''
         }}
       />
-    </Dialog>
+    </FormDialog>
   )
 }

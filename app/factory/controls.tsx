@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query'
 import { Pause, Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { listOf } from '#core/text.ts'
+import type { Outputs } from '../client/trpc.ts'
 import { useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { spelledOut } from '../live/code.tsx'
 import { Button } from '../ui/button.tsx'
@@ -10,7 +11,8 @@ import { Field } from '../ui/field.tsx'
 import { formatMoney } from '../ui/format.ts'
 import { Input } from '../ui/input.tsx'
 import { Popover } from '../ui/popover.tsx'
-import type { FactoryState } from './types.ts'
+
+export type FactoryState = Outputs['factory']['state']
 
 export function StartOrPause({ state }: { state: FactoryState }): ReactNode {
   const [client, confirm] = [useTRPCClient(), useConfirm()]

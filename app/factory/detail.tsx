@@ -5,17 +5,17 @@ import { type FactoryItem, isClosed } from '#core/factory.ts'
 import { Changes, useChanges } from '../branch/changes.tsx'
 import { useTRPC } from '../client/trpc.ts'
 import { CodeBlock } from '../live/code.tsx'
+import { DetailFrame } from '../live/detail-frame.tsx'
 import { runHref } from '../live/links.ts'
-import { Section } from '../run/section.tsx'
+import { Attention } from '../run/attention.tsx'
+import { ResultText } from '../run/result-text.tsx'
 import { Button } from '../ui/button.tsx'
 import { formatDateTime, formatMoney } from '../ui/format.ts'
-import { Markdown } from '../ui/markdown.tsx'
 import { Notice } from '../ui/notice.tsx'
+import { Section } from '../ui/section.tsx'
 import { Picture } from './picture.tsx'
 import { ItemBadge } from './status.tsx'
 import { Verdict } from './verdict.tsx'
-
-const DOUBTS_SHOWN = 10
 
 function Pictures({ id }: { id: string }): ReactNode {
   const { data = [] } = useQuery(
@@ -35,12 +35,11 @@ function Pictures({ id }: { id: string }): ReactNode {
 function Report({ runId }: { runId: string }): ReactNode {
   const { data } = useQuery(useTRPC().runs.result.queryOptions({ runId }))
   if (!data || (!data.result && data.attention.length === 0)) return null
-  const doubts = data.attention.slice(0, DOUBTS_SHOWN).map(({ text }) => text)
-  if (data.attention.length > DOUBTS_SHOWN) doubts.push('The run lists more.')
+
   return (
     <Section title="Result">
-      {doubts.length > 0 && <Notice tone="attention">{doubts.join('\n')}</Notice>}
-      <Markdown>{data.result}</Markdown>
+      <Attention attention={data.attention} />
+      <ResultText text={data.result} />
     </Section>
   )
 }
@@ -64,16 +63,14 @@ export function Detail({ item }: { item: FactoryItem }): ReactNode {
     )
   return (
     <section aria-label="Item" className="flex min-w-0 flex-1 flex-col">
-      <div className="grid min-h-0 flex-1 grid-cols-1 content-start gap-4 overflow-y-auto px-8 py-6">
-        <div className="grid grid-cols-1 gap-1.5">
-          <div className="flex items-center gap-3">
-            <h2 className="wrap-anywhere font-semibold text-xl">{item.title}</h2>
-            <ItemBadge item={item} />
-          </div>
-          <div className="flex items-center justify-between gap-3">
-            <span className="wrap-anywhere text-muted-foreground text-xs">{facts.filter(Boolean).join(' · ')}</span>
-            {toRun('Open the run')}
-          </div>
+      <DetailFrame
+        title={item.title}
+        badge={<ItemBadge item={item} />}
+        actions={!isClosed(item) && <Verdict item={item} changes={changes} />}
+      >
+        <div className="flex items-center justify-between gap-3">
+          <span className="wrap-anywhere text-muted-foreground text-xs">{facts.filter(Boolean).join(' · ')}</span>
+          {toRun('Open the run')}
         </div>
         {status === 'failed' && <Notice tone="failed">{item.error}</Notice>}
         {status === 'waiting' && (
@@ -99,8 +96,7 @@ export function Detail({ item }: { item: FactoryItem }): ReactNode {
             The folder is not in git, so this item changed its files in place.
           </Notice>
         )}
-      </div>
-      {!isClosed(item) && <Verdict item={item} changes={changes} />}
+      </DetailFrame>{' '}
     </section>
   )
 }

@@ -5,8 +5,8 @@ import type { FactoryItem, ItemStatus } from '#core/factory.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { VirtualList } from '../live/virtual-list.tsx'
 import { IconButton } from '../ui/button.tsx'
-import { cn } from '../ui/cn.ts'
 import { formatAgo, formatMoney } from '../ui/format.ts'
+import { ListHeading, ListRow } from '../ui/list-row.tsx'
 import { useNow } from '../ui/use-now.ts'
 import { ItemBadge } from './status.tsx'
 
@@ -51,16 +51,11 @@ export function ItemList({ items, selected, onSelect }: ListProps): ReactNode {
     return (
       <>
         {(!before || GROUPS[before.status] !== GROUPS[status]) && (
-          <h2 className="flex h-7 items-center border-b bg-muted px-4 font-semibold text-secondary-foreground text-xs">
+          <ListHeading count={items.filter((each) => GROUPS[each.status] === GROUPS[status]).length}>
             {GROUPS[status]}
-          </h2>
+          </ListHeading>
         )}
-        <div
-          className={cn(
-            'flex items-center gap-1 border-b border-l-2 pr-4',
-            id === selected ? 'border-l-primary bg-primary-soft' : 'border-l-transparent',
-          )}
-        >
+        <ListRow selected={id === selected} className="items-center gap-1">
           <button
             type="button"
             aria-current={id === selected}
@@ -97,7 +92,7 @@ export function ItemList({ items, selected, onSelect }: ListProps): ReactNode {
               />
             </>
           )}
-        </div>
+        </ListRow>{' '}
       </>
     )
   }

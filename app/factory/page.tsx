@@ -5,6 +5,7 @@ import { Plus, Workflow } from 'lucide-react'
 import Link from 'next/link'
 import { useSearchParams } from 'next/navigation'
 import { type ReactNode, useEffect, useState } from 'react'
+import { workflowKey } from '#core/workflow/key.ts'
 import { sentenceOf } from '../client/queries.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { setQuery, workflowHref } from '../shell/links.ts'
@@ -15,10 +16,10 @@ import { Notice } from '../ui/notice.tsx'
 import { Page } from '../ui/page-frame.tsx'
 import { Select } from '../ui/select.tsx'
 import { AddDialog } from './add-dialog.tsx'
+import type { FactoryState } from './controls.tsx'
 import { Cap, StartOrPause } from './controls.tsx'
 import { Detail } from './detail.tsx'
 import { ItemList, inGroups } from './list.tsx'
-import type { FactoryState } from './types.ts'
 
 function Floor({ state, chooser }: { state: FactoryState; chooser: ReactNode }): ReactNode {
   const { file, workflowId, on, reason } = state
@@ -86,22 +87,30 @@ export default function FactoryPage(): ReactNode {
       <Page title="Factory">
         {error && <EmptyState>{sentenceOf(error)}</EmptyState>}
         {all && !line && (
-          <EmptyState>Turn on Factory mode in a workflow's inspector to give it a queue of items to build.</EmptyState>
+          <EmptyState
+            action={
+              <Button asChild>
+                <Link href="/">Choose a workflow</Link>
+              </Button>
+            }
+          >
+            Turn on Factory mode in a workflow’s inspector to give it a queue of items to build.
+          </EmptyState>
         )}
       </Page>
     )
   }
-  const keyOf = (each: { file: string; workflowId: string }): string => `${each.file}\n${each.workflowId}`
-  const known = new Map([...(all ?? []), state].map((each) => [keyOf(each), each]))
+
+  const known = new Map([...(all ?? []), state].map((each) => [workflowKey(each), each]))
   const chooser = (
     <Select
       aria-label="Workflow"
       variant="secondary"
       className="ml-2 max-w-64"
-      value={keyOf(state)}
+      value={workflowKey(state)}
       options={Array.from(known, ([value, each]) => ({ value, label: each.name, hint: baseName(each.file) }))}
       onChange={(key) => setQuery({ file: known.get(key)?.file, id: known.get(key)?.workflowId, item: '' })}
     />
   )
-  return <Floor key={keyOf(state)} state={state} chooser={chooser} />
+  return <Floor key={workflowKey(state)} state={state} chooser={chooser} />
 }

@@ -5,7 +5,7 @@ import type { FactoryItem } from '#core/factory.ts'
 import type { BranchChanges } from '#core/run/worktree.ts'
 import { sentenceOf } from '../client/queries.ts'
 import { useTRPCClient } from '../client/trpc.ts'
-import { Button } from '../ui/button.tsx'
+import { Button, type ButtonProps } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
 import { Textarea } from '../ui/input.tsx'
 import { Notice } from '../ui/notice.tsx'
@@ -28,20 +28,21 @@ export function Verdict({ item, changes }: { item: FactoryItem; changes?: Branch
     },
   }
   const act = useMutation({ mutationFn: (name: keyof typeof acts) => acts[name](), meta: { quiet: true } })
-  const does = (name: keyof typeof acts): { busy: boolean; onClick(): void } => ({
+  const does = (name: keyof typeof acts): ButtonProps => ({
+    size: 'lg',
     busy: act.isPending && act.variables === name,
     onClick: () => act.mutate(name),
   })
   const hasEnded = status === 'review' || status === 'failed'
   const merges = Boolean(changes?.files.length)
   return (
-    <div className="grid shrink-0 grid-cols-1 gap-2 border-t px-8 py-3">
+    <>
       {act.error && <Notice tone="failed">{sentenceOf(act.error)}</Notice>}
       {hasEnded && (
         <Textarea
           aria-label="Comment"
           placeholder="To send it back, say what should change"
-          className="max-h-40 min-h-8"
+          className="max-h-40 min-h-8 resize-none"
           value={comment}
           onChange={(event) => setComment(event.target.value)}
         />
@@ -68,9 +69,9 @@ export function Verdict({ item, changes }: { item: FactoryItem; changes?: Branch
           </Button>
         )}
         <Button icon={Trash2} className="ml-auto" {...does('discard')}>
-          Discard
-        </Button>
-      </div>
-    </div>
+          Discard{' '}
+        </Button>{' '}
+      </div>{' '}
+    </>
   )
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { spelledOut } from '#app/live/code.tsx'
+import { Subject } from '#app/live/code.tsx'
 import { Checkbox } from '#app/ui/checkbox.tsx'
 import { Field } from '#app/ui/field.tsx'
 import { Input } from '#app/ui/input.tsx'
@@ -68,9 +68,7 @@ export function CandidateCard({ candidate, isOptional, onChange }: CardProps): R
           ))}
           <div className="grid gap-1.5 text-muted-foreground text-xs">
             <p>{connection.type === 'stdio' ? 'It runs on this computer, with your rights:' : 'It is reached at:'}</p>
-            <code className="wrap-anywhere whitespace-pre-wrap rounded-md border bg-muted px-2.5 py-1.5 font-mono text-foreground">
-              {spelledOut(addressOf(shown))}
-            </code>
+            <Subject>{addressOf(shown)}</Subject>
             {hidden.length > 0 && <p className="wrap-anywhere">Kept encrypted: {hidden.join(', ')}</p>}
             {only && <p>Agents get {count(only.length, 'tool')} of it at first. Choose others under Advanced.</p>}
           </div>

@@ -1,9 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import { useTRPC } from '#app/client/trpc.ts'
-import { Button } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
-import { Notice } from '#app/ui/notice.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import type { ServerInfo } from '#core/mcp/server.ts'
 import { connectionOf, EMPTY_FORM, type Form, formOf, isFilled } from './form.ts'
 import { FormFields } from './form-fields.tsx'
@@ -24,25 +22,19 @@ export function EditDialog({
   const form = typed ?? (saved.data ? formOf(saved.data) : EMPTY_FORM)
   const draft = { name, timeoutSeconds, connection: connectionOf(form) }
   return (
-    <Dialog
+    <FormDialog
       title={`Edit ${name}`}
       description="Saving connects to it anew. A new URL forgets the sign-in."
       onClose={onClose}
       className="w-150"
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" busy={save.isPending} disabled={!isFilled(form)} onClick={() => save.mutate(draft)}>
-            Save
-          </Button>
-        </>
-      }
+      action="Save"
+      busy={save.isPending}
+      disabled={!isFilled(form)}
+      error={save.error}
+      onSubmit={() => save.mutate(draft)}
     >
-      <div className="grid grid-cols-1 gap-3">
-        <FormFields form={form} onChange={setTyped} />
-        <TestConnection isEdit draft={draft} disabled={!isFilled(form)} />
-        {save.error && <Notice tone="failed">{save.error.message}</Notice>}
-      </div>
-    </Dialog>
+      <FormFields form={form} onChange={setTyped} />
+      <TestConnection isEdit draft={draft} disabled={!isFilled(form)} />
+    </FormDialog>
   )
 }

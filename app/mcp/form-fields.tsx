@@ -4,6 +4,7 @@ import { Button, IconButton } from '#app/ui/button.tsx'
 import { CopyLine } from '#app/ui/copy-line.tsx'
 import { Field } from '#app/ui/field.tsx'
 import { Input, Textarea } from '#app/ui/input.tsx'
+import { Section } from '#app/ui/section.tsx'
 import { Segmented } from '#app/ui/segmented.tsx'
 import { OAUTH_CALLBACK_PATH } from '#core/endpoint.ts'
 import type { Form, Pair } from './form.ts'
@@ -26,9 +27,16 @@ function Hidden({ value, ...rest }: Omit<ComponentProps<'input'>, 'value'> & { v
   )
 }
 
-function Pairs({ noun, pairs, onChange }: { noun: string; pairs: Pair[]; onChange(pairs: Pair[]): void }): ReactNode {
+interface PairsProps {
+  title: string
+  noun: string
+  pairs: Pair[]
+  onChange(pairs: Pair[]): void
+}
+
+function Pairs({ title, noun, pairs, onChange }: PairsProps): ReactNode {
   return (
-    <div className="grid gap-1.5">
+    <Section small title={title} note="kept encrypted">
       {pairs.map(([name, value], index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a row's name changes as it is typed
         <div key={index} className="flex items-center gap-1.5">
@@ -52,9 +60,9 @@ function Pairs({ noun, pairs, onChange }: { noun: string; pairs: Pair[]; onChang
         </div>
       ))}
       <Button size="sm" icon={Plus} className="justify-self-start" onClick={() => onChange([...pairs, ['', '']])}>
-        Add a {noun}
-      </Button>
-    </div>
+        Add a {noun}{' '}
+      </Button>{' '}
+    </Section>
   )
 }
 
@@ -101,14 +109,24 @@ export function FormFields({ form, onChange }: { form: Form; onChange(form: Form
           <Field label="Folder to run in" note="optional">
             <Input placeholder="~" {...text('cwd')} />
           </Field>
-          <Pairs noun="variable" pairs={form.env} onChange={(env) => onChange({ ...form, env })} />
+          <Pairs
+            title="Environment variables"
+            noun="variable"
+            pairs={form.env}
+            onChange={(env) => onChange({ ...form, env })}
+          />
         </>
       ) : (
         <>
           <Field label="URL">
             <Input placeholder="https://example.com/mcp" {...text('url')} />
           </Field>
-          <Pairs noun="header" pairs={form.headers} onChange={(headers) => onChange({ ...form, headers })} />
+          <Pairs
+            title="Headers"
+            noun="header"
+            pairs={form.headers}
+            onChange={(headers) => onChange({ ...form, headers })}
+          />
           <Field label="OAuth client ID" note="optional" hint="Only for a service that registers no client by itself.">
             <Input {...text('clientId')} />
           </Field>

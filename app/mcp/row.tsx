@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { ChevronDown, ChevronRight, LogIn, Pencil, RotateCw, Trash2 } from 'lucide-react'
+import { ChevronDown, ChevronRight, Pencil, RotateCw, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTRPC, useTRPCClient } from '#app/client/trpc.ts'
 import { Button, IconButton } from '#app/ui/button.tsx'
@@ -12,6 +12,7 @@ import { givenTools, type ServerInfo, type ServerOptions } from '#core/mcp/serve
 import { count, listOf } from '#core/text.ts'
 import { Advanced } from './advanced.tsx'
 import { EditDialog } from './edit-dialog.tsx'
+import { SignIn } from './sign-in.tsx'
 
 const LOOKS: Record<ServerInfo['state'], [Status, string]> = {
   off: ['paused', 'Off'],
@@ -25,37 +26,6 @@ const LOOKS: Record<ServerInfo['state'], [Status, string]> = {
 function toolCount(server: ServerInfo): string {
   const given = givenTools(server).length
   return `${given < server.tools.length ? `${given} of ` : ''}${count(server.tools.length, 'tool')}`
-}
-
-function SignIn({ server: { name, signedIn, error } }: { server: ServerInfo }): ReactNode {
-  const client = useTRPCClient()
-  const [page, setPage] = useState<string>()
-  const signIn = useMutation({
-    async mutationFn() {
-      setPage(undefined)
-      const begun = await client.mcp.signIn.mutate({ name })
-      setPage(begun.page)
-      window.open(begun.page, '_blank', 'noopener')
-      await client.mcp.signedIn.mutate(begun)
-    },
-    meta: { quiet: true },
-  })
-  const action = (
-    <Button size="sm" icon={LogIn} busy={signIn.isPending && !page} onClick={() => signIn.mutate()}>
-      {signedIn ? 'Sign in again' : 'Sign in'}
-    </Button>
-  )
-  return (
-    <Notice tone={signIn.error ? 'failed' : 'attention'} action={action}>
-      {signIn.isPending && page ? (
-        <a href={page} target="_blank" rel="noreferrer" className="underline">
-          Finish signing in, in your browser
-        </a>
-      ) : (
-        (signIn.error?.message ?? error)
-      )}
-    </Notice>
-  )
 }
 
 export function ServerRow({ server }: { server: ServerInfo }): ReactNode {

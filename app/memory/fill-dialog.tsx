@@ -1,13 +1,11 @@
 import { FolderOpen } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { sentenceOf } from '#app/client/queries.ts'
 import { useTRPCClient } from '#app/client/trpc.ts'
 import { usePick } from '#app/picker/pick.tsx'
 import { Button } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
 import { Field } from '#app/ui/field.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { Input, Textarea } from '#app/ui/input.tsx'
-import { Notice } from '#app/ui/notice.tsx'
 import { Segmented } from '#app/ui/segmented.tsx'
 import { type Layer, layerName } from '#core/memory/line.ts'
 import { questionsFor } from '#core/memory/questions.ts'
@@ -88,30 +86,29 @@ export function FillDialog({ layer, way, onClose }: { layer: Layer; way: Way; on
   )
   if (errand.data) return <ReviewDialog review={errand.data} onClose={onClose} />
   const isEmpty = way !== 'contexts' && Object.values(source).flat().join('').trim() === ''
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button variant="primary" busy={errand.isPending} disabled={isEmpty} onClick={() => errand.mutate()}>
-        Draft lines
-      </Button>
-    </>
-  )
   return (
-    <Dialog title={`Fill ${name}`} description={DESCRIPTIONS[way]} onClose={onClose} footer={footer} className="w-150">
-      <div className="grid grid-cols-1 gap-3">
-        {way === 'document' && <DocumentFields value={document} onChange={setDocument} />}
-        {way === 'questions' &&
-          questions.map((question, index) => (
-            <Field key={question} label={question}>
-              <Textarea
-                className="min-h-13"
-                value={answers[index]}
-                onChange={({ target }) => setAnswers(answers.with(index, target.value))}
-              />
-            </Field>
-          ))}
-        {errand.error && <Notice tone="failed">{sentenceOf(errand.error)}</Notice>}
-      </div>
-    </Dialog>
+    <FormDialog
+      title={`Fill ${name}`}
+      description={DESCRIPTIONS[way]}
+      action="Draft lines"
+      busy={errand.isPending}
+      disabled={isEmpty}
+      error={errand.error}
+      onSubmit={() => errand.mutate()}
+      onClose={onClose}
+      className="w-150"
+    >
+      {way === 'document' && <DocumentFields value={document} onChange={setDocument} />}
+      {way === 'questions' &&
+        questions.map((question, index) => (
+          <Field key={question} label={question}>
+            <Textarea
+              className="min-h-13"
+              value={answers[index]}
+              onChange={({ target }) => setAnswers(answers.with(index, target.value))}
+            />
+          </Field>
+        ))}
+    </FormDialog>
   )
 }

@@ -3,6 +3,7 @@ import { Check } from 'lucide-react'
 import Link from 'next/link'
 import { type ReactNode, useState } from 'react'
 import { type Outputs, useTRPC } from '#app/client/trpc.ts'
+import { CodeBlock } from '#app/live/code.tsx'
 import { runHref } from '#app/live/links.ts'
 import { Badge } from '#app/ui/badge.tsx'
 import { Button } from '#app/ui/button.tsx'
@@ -33,11 +34,13 @@ function ThemeRow({ theme }: { theme: Outputs['memory']['themes']['list'][number
           In {count(runIds.length, 'run')}
         </Link>
       </div>
-      <pre className="wrap-anywhere whitespace-pre-wrap rounded-md bg-secondary px-2.5 py-1.5 font-mono text-xs">
-        {detail}
-      </pre>
+      <CodeBlock>{detail}</CodeBlock>
       <Field label="What agents should learn">
-        <Textarea className="min-h-8" value={learning} onChange={({ target }) => setLearning(target.value)} />
+        <Textarea
+          className="min-h-8 resize-none"
+          value={learning}
+          onChange={({ target }) => setLearning(target.value)}
+        />
       </Field>
       <div className="flex justify-end gap-2">
         <Button variant="ghost" onClick={() => settle.mutate({ id })}>

@@ -4,7 +4,8 @@ import { type FormEvent, type ReactNode, useState } from 'react'
 import { useTRPC } from '#app/client/trpc.ts'
 import { Button } from '#app/ui/button.tsx'
 import { EmptyState } from '#app/ui/empty-state.tsx'
-import { Input } from '#app/ui/input.tsx'
+import { matches } from '#app/ui/matches.ts'
+import { SearchInput } from '#app/ui/search-input.tsx'
 import { KIND_WORDS, type Layer, layerName } from '#core/memory/line.ts'
 import { FillDialog, type Way } from './fill-dialog.tsx'
 import { LineFields, type Wording } from './line-fields.tsx'
@@ -53,7 +54,7 @@ export function LayerPage({ layer, about, actions, children }: LayerPageProps): 
   const [way, setWay] = useState<Way>()
   const [filter, setFilter] = useState('')
   const [limit, setLimit] = useState(SHOWN_AT_ONCE)
-  const found = lines?.filter(({ text }) => text.toLowerCase().includes(filter.trim().toLowerCase())) ?? []
+  const found = lines?.filter(({ text }) => matches(filter, text)) ?? []
   const shown = found.slice(-limit)
   const buttons = (
     <>
@@ -70,12 +71,11 @@ export function LayerPage({ layer, about, actions, children }: LayerPageProps): 
     <Column title={layerName(layer, useContexts())} about={about} actions={buttons}>
       <NewLine layer={layer} />
       {lines && (lines.length >= FILTER_FROM || filter) && (
-        <Input
-          type="search"
-          aria-label="Filter the lines"
+        <SearchInput
+          label="Filter the lines"
           placeholder={`Filter ${lines.length.toLocaleString()} lines`}
           value={filter}
-          onChange={({ target }) => setFilter(target.value)}
+          onChange={setFilter}
         />
       )}
       {lines && found.length === 0 && <EmptyState>{filter ? 'No line holds that.' : 'No lines yet.'}</EmptyState>}

@@ -57,7 +57,9 @@ function Standing({ line }: { line: Line }): ReactNode {
         {isCurrent(line, now) ? (
           <Badge plain>{count(Math.max(1, left), 'day')} left</Badge>
         ) : (
-          <Badge tone="attention">Out of prompts</Badge>
+          <Badge tone="attention" title="No agent gets it until you say that it is still true.">
+            Expired
+          </Badge>
         )}
         {button('Still true')}
       </>
@@ -79,7 +81,7 @@ export function LineRow({ line, note }: { line: Line; note?: string }): ReactNod
     }),
   )
   return (
-    <li className="flex min-h-9 items-center gap-1.5 py-1 pr-1.5 pl-3">
+    <li className="flex min-h-9 flex-wrap items-center justify-end gap-1.5 py-1 pr-1.5 pl-3">
       {editing ? (
         <LineEditor
           line={line}
@@ -90,18 +92,25 @@ export function LineRow({ line, note }: { line: Line; note?: string }): ReactNod
         />
       ) : (
         <>
-          <p className={cn('wrap-anywhere min-w-0 flex-1', !isCurrent(line, Date.now()) && 'text-muted-foreground')}>
+          <p
+            className={cn(
+              'wrap-anywhere min-w-0 grow basis-60',
+              !isCurrent(line, Date.now()) && 'text-muted-foreground',
+            )}
+          >
             {line.text} {note && <span className="text-muted-foreground text-xs">{note}</span>}
           </p>
-          <Standing line={line} />
-          <IconButton size="sm" icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
-          <IconButton
-            size="sm"
-            icon={Trash2}
-            label="Delete"
-            busy={remove.isPending}
-            onClick={() => remove.mutate({ ids: [line.id] })}
-          />
+          <div className="flex items-center gap-1.5">
+            <Standing line={line} />
+            <IconButton size="sm" icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
+            <IconButton
+              size="sm"
+              icon={Trash2}
+              label="Delete"
+              busy={remove.isPending}
+              onClick={() => remove.mutate({ ids: [line.id] })}
+            />
+          </div>
         </>
       )}
     </li>

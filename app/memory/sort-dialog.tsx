@@ -1,13 +1,11 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
-import { sentenceOf } from '#app/client/queries.ts'
 import { type Outputs, useTRPC, useTRPCClient } from '#app/client/trpc.ts'
-import { Button } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
-import { Notice } from '#app/ui/notice.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { Select } from '#app/ui/select.tsx'
 import { toast } from '#app/ui/toast.tsx'
 import { count } from '#core/text.ts'
+import { workflowKey } from '#core/workflow/key.ts'
 import { costWords, useContextOptions } from './queries.ts'
 import { useErrand } from './use-errand.ts'
 
@@ -30,34 +28,25 @@ export function SortDialog({ unfiled, onClose }: { unfiled: number; onClose(): v
       },
     }),
   )
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      {errand.data ? (
-        <Button
-          variant="primary"
-          busy={confirm.isPending}
-          disabled={filings.length === 0}
-          onClick={() => confirm.mutate({ filings })}
-        >
-          File {count(filings.length, 'workflow')}
-        </Button>
-      ) : (
-        <Button variant="primary" busy={errand.isPending} onClick={() => errand.mutate()}>
-          Propose a filing
-        </Button>
-      )}
-    </>
-  )
+
   const description = errand.data
     ? `Filing a workflow writes its context into its file, and lets its agents read that context’s memory. The proposal cost ${costWords(errand.data)}.`
     : `The default chat model reads the names and instructions of ${count(unfiled, 'unfiled workflow')}. Nothing changes until you confirm.`
   return (
-    <Dialog title="Sort my workflows" description={description} onClose={onClose} footer={footer} className="w-170">
-      {errand.error && <Notice tone="failed">{sentenceOf(errand.error)}</Notice>}
+    <FormDialog
+      title="Sort my workflows"
+      description={description}
+      action={errand.data ? `File ${count(filings.length, 'workflow')}` : 'Propose a filing'}
+      busy={errand.isPending || confirm.isPending}
+      disabled={errand.isSuccess && filings.length === 0}
+      error={errand.error}
+      onSubmit={() => (errand.data ? confirm.mutate({ filings }) : errand.mutate())}
+      onClose={onClose}
+      className="w-170"
+    >
       <ul className="divide-y">
         {rows.map((row, index) => (
-          <li key={`${row.file}\n${row.workflowId}`} className="flex items-center gap-3 py-2">
+          <li key={workflowKey(row)} className="flex items-center gap-3 py-2">
             <div className="min-w-0 flex-1">
               <p className="truncate font-medium" title={row.file}>
                 {row.name}
@@ -76,6 +65,6 @@ export function SortDialog({ unfiled, onClose }: { unfiled: number; onClose(): v
           </li>
         ))}
       </ul>
-    </Dialog>
+    </FormDialog>
   )
 }

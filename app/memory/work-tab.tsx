@@ -1,16 +1,15 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
-import { Archive, ArchiveRestore, ArrowDown, ArrowUp, Ellipsis, FolderTree, Pencil, Plus } from 'lucide-react'
+import { useQuery } from '@tanstack/react-query'
+import { FolderTree, Plus } from 'lucide-react'
 import Link from 'next/link'
 import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
-import { useTRPC, useTRPCClient } from '#app/client/trpc.ts'
+import { useTRPC } from '#app/client/trpc.ts'
 import { workflowHref } from '#app/shell/links.ts'
 import { Button } from '#app/ui/button.tsx'
 import { EmptyState } from '#app/ui/empty-state.tsx'
-import { DropdownMenu, MenuItem } from '#app/ui/menu.tsx'
-import { NameDialog } from '#app/world/name-dialog.tsx'
 import { NO_CONTEXT, type WorkContext } from '#core/memory/context.ts'
 import { layerOf } from '#core/memory/line.ts'
+import { ContextMenu } from './context-menu.tsx'
 import { LayerPage } from './layer-page.tsx'
 import { memoryHref } from './links.ts'
 import { NewContextDialog } from './new-context.tsx'
@@ -24,53 +23,6 @@ function aboutOf({ id, archived }: WorkContext): string {
   if (id === NO_CONTEXT) return 'Only the agents of workflows that have no work context get these lines.'
   if (archived) return 'This context is archived. Its lines are kept, and no agent gets them.'
   return `Only the agents of workflows that are filed here get these lines. Their files say “context: ${id}”.`
-}
-
-function ContextMenu({ context, active }: { context: WorkContext; active: string[] }): ReactNode {
-  const { contexts } = useTRPC().memory
-  const client = useTRPCClient()
-  const router = useRouter()
-  // With none named in the address the first is open, and that is about to be another.
-  const onMutate = (): void => router.replace(memoryHref('work', context.id))
-  const update = useMutation(contexts.update.mutationOptions({ onMutate }))
-  const reorder = useMutation(contexts.reorder.mutationOptions({ onMutate }))
-  const [renaming, setRenaming] = useState(false)
-  const { id, name, archived } = context
-  const at = active.indexOf(id)
-  const move = (by: number): void => reorder.mutate({ ids: active.toSpliced(at, 1).toSpliced(at + by, 0, id) })
-  return (
-    <>
-      <DropdownMenu
-        align="end"
-        trigger={<Button icon={Ellipsis} aria-label="More for this context" className="px-1.5" />}
-      >
-        <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
-          Rename
-        </MenuItem>
-        <MenuItem icon={ArrowUp} disabled={at <= 0} onSelect={() => move(-1)}>
-          Move up
-        </MenuItem>
-        <MenuItem icon={ArrowDown} disabled={at < 0 || at === active.length - 1} onSelect={() => move(1)}>
-          Move down
-        </MenuItem>
-        <MenuItem
-          icon={archived ? ArchiveRestore : Archive}
-          onSelect={() => update.mutate({ id, archived: !archived })}
-        >
-          {archived ? 'Restore' : 'Archive'}
-        </MenuItem>
-      </DropdownMenu>
-      {renaming && (
-        <NameDialog
-          title="Rename the work context"
-          action="Rename"
-          name={name}
-          onName={(next) => client.memory.contexts.update.mutate({ id, name: next })}
-          onClose={() => setRenaming(false)}
-        />
-      )}
-    </>
-  )
 }
 
 export function WorkTab({ selected }: { selected: string | null }): ReactNode {

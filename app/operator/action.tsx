@@ -7,6 +7,7 @@ import { runHref } from '../live/links.ts'
 import { workflowHref } from '../shell/links.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
+import { Sentence } from '../ui/sentence.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 
 export type Check = Outputs['operator']['news']['listed'][number]
@@ -35,19 +36,23 @@ export function ActionRow(props: { file: string; check: Check; action: Check['ac
           {done ? did : tried} {action.name ?? workflowId ?? 'a run'}
         </p>
         <p className="text-secondary-foreground">{action.reason}</p>
-        {!proposal && <p className="text-muted-foreground text-xs">{action.result}</p>}
+        {!proposal && (
+          <p className="text-muted-foreground text-xs">
+            <Sentence>{action.result}</Sentence>
+          </p>
+        )}
       </div>
       <div className="flex shrink-0 items-center gap-3">
         {outcome && <StatusBadge status={outcome} plain />}
         {proposal && <Badge>{PROPOSAL_STATES[proposal.state]}</Badge>}
         {outcome && (
           <Button variant="link" size="sm" asChild>
-            <Link href={runHref(runId)}>Open run</Link>
+            <Link href={runHref(runId)}>Open the run</Link>
           </Button>
         )}
         {done && (
           <Button variant="link" size="sm" asChild>
-            <Link href={workflowHref({ file, id: workflowId })}>Canvas</Link>
+            <Link href={workflowHref({ file, id: workflowId })}>Open canvas</Link>
           </Button>
         )}
       </div>

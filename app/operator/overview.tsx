@@ -5,11 +5,15 @@ import { count } from '#core/text.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { runHref } from '../live/links.ts'
 import { workflowHref } from '../shell/links.ts'
+import { Figure, Figures } from '../ui/figures.tsx'
 import { formatAgo, formatMoney } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
+import { Section } from '../ui/section.tsx'
+import { Sentence } from '../ui/sentence.tsx'
 import { StatusBadge } from '../ui/status.tsx'
+import { Table } from '../ui/table.tsx'
 import { useNow } from '../ui/use-now.ts'
-import { Figure, Figures, Section, SpentToday, type Watched } from './parts.tsx'
+import { SpentToday, type Watched } from './parts.tsx'
 import { SettingsForm } from './settings-form.tsx'
 
 /** Runs change without the Operator hearing of it. */
@@ -21,7 +25,7 @@ function Workflows({ file }: { file: string }): ReactNode {
   if (error) return <Notice tone="failed">{error.message}</Notice>
   return (
     <div className="overflow-hidden rounded-lg border bg-card">
-      <table className="data-table -mb-px">
+      <Table className="-mb-px">
         <thead>
           <tr>
             {['Workflow', 'Last run', 'Queued', 'Last 24 hours', 'The Operator may start it'].map((name) => (
@@ -50,11 +54,13 @@ function Workflows({ file }: { file: string }): ReactNode {
               <td className="whitespace-nowrap tabular-nums">
                 {count(day.runs, 'run')}, {day.failed} failed, {formatMoney(day.costUsd)}
               </td>
-              <td className="wrap-anywhere max-w-72 py-2">{barred ? `No. ${barred}` : 'Yes'}</td>
+              <td className="wrap-anywhere max-w-72 py-2">
+                <Sentence>{barred ? `No. ${barred}` : 'Yes'}</Sentence>
+              </td>
             </tr>
           ))}
         </tbody>
-      </table>
+      </Table>
     </div>
   )
 }
@@ -65,13 +71,19 @@ export function Overview({ watched }: { watched: Watched }): ReactNode {
   const minutes = nextAt && Math.max(1, Math.round((nextAt - now) / 60_000))
   return (
     <>
-      <Figures>
-        <Figure label="Last check">{lastAt ? formatAgo(lastAt, now) : 'Never'}</Figure>
-        <Figure label="Next check">
-          {minutes ? `In ${minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} h`}` : 'None'}
-        </Figure>
-        <SpentToday watched={watched} />
-      </Figures>
+      {settings.on || lastAt ? (
+        <Figures>
+          <Figure label="Last check">{lastAt ? formatAgo(lastAt, now) : 'Never'}</Figure>
+          <Figure label="Next check">
+            {minutes ? `In ${minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} h`}` : 'None'}
+          </Figure>
+          <SpentToday watched={watched} />
+        </Figures>
+      ) : (
+        <Notice>
+          The Operator checks this file’s workflows against your goals while Tutti runs, and reports what it did.
+        </Notice>
+      )}
       <Section title="What it checks for">
         <SettingsForm file={file} saved={settings} />
       </Section>

@@ -1,13 +1,15 @@
 'use client'
 
 import { useMutation, useQuery } from '@tanstack/react-query'
-import { Boxes, FolderOpen, RefreshCw } from 'lucide-react'
+import { FolderOpen, RefreshCw } from 'lucide-react'
 import { useRouter, useSearchParams } from 'next/navigation'
 import { type ReactNode, useEffect, useState } from 'react'
 import { useTRPC } from '../client/trpc.ts'
 import { usePick } from '../picker/pick.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
+import { cn } from '../ui/cn.ts'
+import { COLUMN } from '../ui/column.ts'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { baseName } from '../ui/format.ts'
 import { Page } from '../ui/page-frame.tsx'
@@ -50,17 +52,19 @@ function World({
 
   const bar = (
     <>
+      {' '}
+      {chooser}
       {checking ? (
         <StatusBadge status="running">Checking</StatusBadge>
       ) : (
         <Badge tone={settings.on ? 'done' : 'neutral'}>{settings.on ? 'On' : 'Off'}</Badge>
       )}
-      <Segmented label="View" value={view} onChange={setView} options={VIEWS} className="ml-2" />
     </>
   )
   const actions = (
     <>
-      {chooser}
+      {' '}
+      <Segmented label="View" value={view} onChange={setView} options={VIEWS} />
       <Button icon={RefreshCw} disabled={!settings.on} busy={checking} onClick={() => check.mutate({ file })}>
         Check now
       </Button>
@@ -68,7 +72,7 @@ function World({
   )
   return (
     <Page title="Operator" bar={bar} actions={actions}>
-      <div className="mx-auto grid w-full max-w-232 grid-cols-1 gap-8 px-8 py-7">
+      <div className={cn(COLUMN, 'gap-6')}>
         {view === 'report' ? (
           <Report watched={watched} since={since} toReview={toReview} />
         ) : (
@@ -117,8 +121,8 @@ export default function OperatorPage(): ReactNode {
     <>
       <Select
         aria-label="File"
-        variant="ghost"
-        icon={Boxes}
+        variant="secondary"
+        className="ml-2 max-w-64"
         value={asked ?? undefined}
         onChange={(file) => router.push(hrefOf(file))}
         options={files.map((file) => ({ value: file, label: baseName(file), hint: file.split(/[\\/]/).at(-2) }))}

@@ -3,17 +3,18 @@ import { Check } from 'lucide-react'
 import Link from 'next/link'
 import type { ReactNode } from 'react'
 import { type Outputs, useTRPC } from '../client/trpc.ts'
+import { DetailFrame } from '../live/detail-frame.tsx'
 import { DiffLines, diffOf } from '../live/diff-view.tsx'
 import { workflowHref } from '../shell/links.ts'
+import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { toast } from '../ui/toast.tsx'
 
 export type Proposal = Outputs['operator']['proposals'][number]
 
-/** A proposed change as a difference from the file as it is now. */
-export function ProposalCard({ proposal }: { proposal: Proposal }): ReactNode {
-  const { id, file, workflowId, name, title, reason } = proposal
+/** A proposed change as a difference from the file as it is now, and the buttons that settle it. */
+function useReview({ id, name, reason }: Proposal, size: 'md' | 'lg'): { body: ReactNode; buttons: ReactNode } {
   const trpc = useTRPC()
   const { data: review, refetch } = useQuery(trpc.operator.review.queryOptions({ id }))
   const change = review && 'revision' in review ? review : undefined
@@ -28,12 +29,10 @@ export function ProposalCard({ proposal }: { proposal: Proposal }): ReactNode {
     }),
   )
   const dismiss = useMutation(trpc.operator.dismiss.mutationOptions())
-  return (
-    <article aria-label={title} className="grid grid-cols-1 gap-3 rounded-lg border bg-card p-4">
-      <div className="grid gap-1">
-        <h3 className="wrap-anywhere font-semibold">{title}</h3>
-        <p className="wrap-anywhere text-secondary-foreground">{reason}</p>
-      </div>
+  const body = (
+    <>
+      {' '}
+      <p className="wrap-anywhere text-secondary-foreground">{reason}</p>
       {review && 'problem' in review && <Notice tone="attention">It no longer fits. {review.problem}</Notice>}
       {lines === null && <Notice tone="attention">It changes too much to show, so it cannot be accepted.</Notice>}
       {lines && (
@@ -41,32 +40,51 @@ export function ProposalCard({ proposal }: { proposal: Proposal }): ReactNode {
           <DiffLines lines={lines.map(({ sign, text }) => ({ sign, text }))} />
         </div>
       )}
-      <div className="flex items-center gap-2">
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!change || !lines}
-          busy={accept.isPending}
-          onClick={() => change && accept.mutate({ id, revision: change.revision })}
-        >
-          Accept
-        </Button>
-        <Button busy={dismiss.isPending} onClick={() => dismiss.mutate({ id })}>
-          Dismiss
-        </Button>
-        <Button variant="link" asChild className="ml-auto">
-          <Link href={workflowHref({ file, id: workflowId })}>Show {name} on the canvas</Link>
-        </Button>
+    </>
+  )
+  const buttons = (
+    <div className="flex items-center gap-2">
+      {' '}
+      <Button
+        variant="primary"
+        size={size}
+        icon={Check}
+        disabled={!change || !lines}
+        busy={accept.isPending}
+        onClick={() => change && accept.mutate({ id, revision: change.revision })}
+      >
+        Accept
+      </Button>
+      <Button size={size} busy={dismiss.isPending} onClick={() => dismiss.mutate({ id })}>
+        Dismiss
+      </Button>
+    </div>
+  )
+  return { body, buttons }
+}
+
+export function ProposalCard({ proposal }: { proposal: Proposal }): ReactNode {
+  const { file, workflowId, name, title } = proposal
+  const { body, buttons } = useReview(proposal, 'md')
+  return (
+    <article aria-label={title} className="grid grid-cols-1 gap-3 rounded-lg border bg-card p-4">
+      <div className="-mb-2 flex items-start justify-between gap-3">
+        <h3 className="wrap-anywhere font-semibold">{title}</h3>
+        <Link href={workflowHref({ file, id: workflowId })} className="max-w-1/3 truncate text-primary hover:underline">
+          {name}
+        </Link>
       </div>
+      {body}
+      {buttons}
     </article>
   )
 }
 
 export function ProposalDetail({ proposal }: { proposal: Proposal }): ReactNode {
+  const { body, buttons } = useReview(proposal, 'lg')
   return (
-    <div className="grid auto-rows-max grid-cols-1 gap-4 overflow-y-auto px-8 py-6">
-      <h2 className="font-semibold text-xl">The Operator proposes a change</h2>
-      <ProposalCard proposal={proposal} />
-    </div>
+    <DetailFrame title={proposal.title} badge={<Badge>Proposed by the Operator</Badge>} actions={buttons}>
+      {body}
+    </DetailFrame>
   )
 }

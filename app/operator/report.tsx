@@ -1,11 +1,13 @@
 import { useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { useTRPC } from '../client/trpc.ts'
+import { Figure, Figures } from '../ui/figures.tsx'
 import { formatDateTime, formatMoney } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
+import { Section } from '../ui/section.tsx'
 import { ActionRow } from './action.tsx'
 import { Days } from './days.tsx'
-import { Figure, Figures, Section, SpentToday, type Watched } from './parts.tsx'
+import { SpentToday, type Watched } from './parts.tsx'
 import { type Proposal, ProposalCard } from './proposal.tsx'
 
 interface ReportProps {

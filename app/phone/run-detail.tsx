@@ -6,12 +6,15 @@ import { count } from '#core/text.ts'
 import { sentenceOf } from '../client/queries.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { usePricing } from '../cost/pricing.tsx'
-import { Value } from '../live/value.tsx'
+import { Attention } from '../run/attention.tsx'
+import { ResultText } from '../run/result-text.tsx'
 import { Button } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { formatDateTime, formatMoney } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
+import { Scroller } from '../ui/scroller.tsx'
+import { Section } from '../ui/section.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 import { Cost } from './cost.tsx'
 
@@ -22,10 +25,12 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
   const confirm = useConfirm()
   const pricing = usePricing() ?? 'zero'
   const { data: run, error } = useQuery(trpc.runs.result.queryOptions({ runId }, { meta: { quiet: true } }))
-  const summary = useQuery(trpc.runs.list.queryOptions({ search: runId, limit: 1 })).data?.[0]
+  // The search also finds runs whose message names this one.
+  const summary = useQuery(trpc.runs.list.queryOptions({ search: runId })).data?.find(({ id }) => id === runId)
   const stop = useMutation(trpc.runs.stop.mutationOptions())
   if (!run) return error && <EmptyState>{sentenceOf(error)}</EmptyState>
   const { agents } = run.overview
+  const loose = new Set(run.attention.map(({ stepId }) => stepId))
 
   async function askToStop(): Promise<void> {
     const description = 'It can be resumed from your computer.'
@@ -34,8 +39,7 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
   }
 
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <div tabIndex={0} className="grid grid-cols-1 gap-4 p-4 -outline-offset-2">
+    <Scroller className="grid auto-rows-max grid-cols-1 gap-4 p-4">
       <div className="grid grid-cols-1 gap-1">
         <div className="flex flex-wrap items-center gap-x-3">
           <h2 className="wrap-anywhere font-semibold text-xl">{summary?.name ?? 'Run'}</h2>
@@ -50,12 +54,17 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
         </p>
       </div>
       {run.error && <Notice tone={run.status === 'failed' ? 'failed' : 'neutral'}>{run.error}</Notice>}
-      {[...new Set(run.attention.slice(0, MOST_SHOWN).map(({ text }) => text))].map((text) => (
-        <Notice key={text} tone="attention">
-          {text}
-        </Notice>
-      ))}
-      {run.result && <Value value={run.result} className="text-base text-secondary-foreground" />}
+      {run.openPrompts[0] && (
+        <Button variant="primary" asChild>
+          <a href={`#prompt=${run.openPrompts[0].id}`}>Answer</a>
+        </Button>
+      )}
+      <Attention attention={run.attention} />
+      {run.status === 'completed' && run.result && (
+        <Section title="Result">
+          <ResultText text={run.result} className="text-base text-secondary-foreground" />
+        </Section>
+      )}
       <ul aria-label="Steps" className="divide-y rounded-lg border bg-card">
         {agents.slice(0, MOST_SHOWN).map((step) => (
           <li key={step.id} className="flex h-11 items-center gap-3 px-3">
@@ -63,21 +72,20 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
             {spendOf(step, pricing) > 0 && (
               <span className="text-muted-foreground tabular-nums">{formatMoney(spendOf(step, pricing))}</span>
             )}
-            <StatusBadge status={step.status} short plain />
+            <StatusBadge
+              status={step.status === 'completed' && loose.has(step.id) ? 'completed_needs_attention' : step.status}
+              short
+              plain
+            />
           </li>
         ))}
       </ul>
       {agents.length > MOST_SHOWN && <p>And {count(agents.length - MOST_SHOWN, 'more step')}.</p>}
-      {run.openPrompts[0] && (
-        <Button variant="primary" asChild>
-          <a href={`#prompt=${run.openPrompts[0].id}`}>Answer</a>
-        </Button>
-      )}
       {(run.status === 'running' || run.status === 'waiting') && (
         <Button icon={CircleStop} busy={stop.isPending} onClick={askToStop}>
           Stop run
         </Button>
-      )}
-    </div>
+      )}{' '}
+    </Scroller>
   )
 }

@@ -7,7 +7,8 @@ import { useTRPC } from '../client/trpc.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
 import { Notice } from '../ui/notice.tsx'
-import { CodingDialog, MissingProgram, PreviewMark } from './coding-dialog.tsx'
+import { CodingDialog } from './coding-dialog.tsx'
+import { MissingProgram, PreviewMark } from './coding-marks.tsx'
 import { Connect } from './connect.tsx'
 import { ConnectDialog } from './connect-dialog.tsx'
 import { draftOf } from './draft.ts'
@@ -25,6 +26,7 @@ export default function ProviderHub(): ReactNode {
           ))}
         </ul>
       )}
+      {providers.length > 0 && <h5 className="-mb-2 font-semibold">Add another</h5>}
       <Connect />
     </div>
   )
@@ -78,7 +80,8 @@ function Tile({ provider }: { provider: ProviderInfo }): ReactNode {
           Test
         </Button>
         <Button variant="ghost" icon={Pencil} onClick={() => setEditing(true)}>
-          Change
+          {' '}
+          Edit
         </Button>
         {coding && !provider.hasKey && <SignInButton name={name} kind={coding} onEnd={test.reset} />}
         <IconButton icon={Trash2} label={`Remove ${name}`} onClick={askToRemove} className="ml-auto" />

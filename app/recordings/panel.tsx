@@ -2,29 +2,29 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { FlaskConical, Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTRPC, useTRPCClient } from '#app/client/trpc.ts'
+import { CodeBlock } from '#app/live/code.tsx'
 import { Button } from '#app/ui/button.tsx'
 import { EmptyState } from '#app/ui/empty-state.tsx'
-import { StatusIcon } from '#app/ui/status.tsx'
+import { StatusBadge } from '#app/ui/status.tsx'
 import { useDesk } from '#app/workflow/context.ts'
 import { PanelHeader } from '#app/workflow/panel-header.tsx'
 import { LIVE_AT_ONCE, RECORDING_SUFFIX, summaryOf, type Verdict } from '#core/recording/verdict.ts'
 import { baseName } from '#core/workflow/paths.ts'
+
+const WORDS = { passed: 'Passed', failed: 'Failed', error: 'Not replayed' }
 
 function Row({ file, verdict, busy }: { file: string; verdict?: Verdict; busy: boolean }): ReactNode {
   const status = verdict ? (verdict.status === 'passed' ? 'completed' : 'failed') : busy ? 'running' : 'pending'
   return (
     <li className="wrap-anywhere grid grid-cols-1 gap-1.5 border-b px-4 py-2">
       <div className="flex items-center gap-2">
-        <StatusIcon status={status} />
         <span className="min-w-0 flex-1 font-medium">{baseName(file).replace(RECORDING_SUFFIX, '')}</span>
-        {verdict && <span className="text-muted-foreground text-xs">{verdict.status}</span>}
+        <StatusBadge status={status} plain>
+          {verdict && WORDS[verdict.status]}
+        </StatusBadge>
       </div>
       {verdict?.reason && <p className="whitespace-pre-line">{verdict.reason}</p>}
-      {verdict?.difference?.diff && (
-        <pre className="whitespace-pre-wrap rounded-md bg-secondary p-2 font-mono text-xs">
-          {verdict.difference.diff}
-        </pre>
-      )}
+      {verdict?.difference?.diff && <CodeBlock>{verdict.difference.diff}</CodeBlock>}
       {verdict && verdict.notes.length > 0 && (
         <p className="whitespace-pre-line text-muted-foreground text-xs">{verdict.notes.join('\n')}</p>
       )}

@@ -3,13 +3,11 @@ import { Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { FileChoice } from '#core/keep/keeping.ts'
 import { count, listOf } from '#core/text.ts'
-import { sentenceOf } from '../client/queries.ts'
 import { useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { NewAccess } from '../launcher/new-access.tsx'
 import { ModelSelect } from '../providers/model-select.tsx'
-import { Button } from '../ui/button.tsx'
-import { Dialog } from '../ui/dialog.tsx'
 import { Field } from '../ui/field.tsx'
+import { FormDialog } from '../ui/form-dialog.tsx'
 import { baseName, formatMoney } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Segmented } from '../ui/segmented.tsx'
@@ -73,46 +71,34 @@ export function RerunDialog({ title, request: asked, beforeRun, onStarted, onClo
   const runAnyway = faults.length > 0 && faults.every(({ passable }) => passable)
   const kept = steps.filter(({ action }) => action === 'keep').length
   const saves = savedUsd > 0 ? `, which saves ${formatMoney(savedUsd)}` : ''
-  const failure = error ?? start.error
+
   return (
-    <Dialog
+    <FormDialog
       title={title}
       description={data?.plan && `A new run keeps ${count(kept, 'step')} of ${data.plan.parentId}${saves}.`}
       onClose={onClose}
       className="w-160"
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            variant="primary"
-            icon={Play}
-            busy={start.isPending}
-            disabled={!data || Boolean(error) || (conflicts.length > 0 && !files) || (faults.length > 0 && !runAnyway)}
-            onClick={() =>
-              start.mutate({ request: { ...request, runAnyway }, trust: unconfirmed.map(({ key }) => key) })
-            }
-          >
-            {`${unconfirmed.length > 0 ? 'Trust and run' : 'Run'}${runAnyway ? ' anyway' : ''}`}
-          </Button>
-        </>
-      }
+      action={`${unconfirmed.length > 0 ? 'Trust and run' : 'Run'}${runAnyway ? ' anyway' : ''}`}
+      icon={Play}
+      busy={start.isPending}
+      disabled={!data || Boolean(error) || (conflicts.length > 0 && !files) || (faults.length > 0 && !runAnyway)}
+      error={error ?? start.error}
+      onSubmit={() => start.mutate({ request: { ...request, runAnyway }, trust: unconfirmed.map(({ key }) => key) })}
     >
-      <div className="grid grid-cols-1 gap-3">
-        {model !== undefined && (
-          <Field label="Model" hint="Only this step runs. The workflow file does not change.">
-            <ModelSelect value={model} onChange={(id) => id && setModel(id)} />
-          </Field>
-        )}
-        {failure && <Notice tone="failed">{sentenceOf(failure)}</Notice>}
-        {faults.map(({ message, passable }) => (
-          <Notice key={message} tone={passable ? 'attention' : 'failed'}>
-            {message}
-          </Notice>
-        ))}
-        {unconfirmed.length > 0 && <NewAccess grants={unconfirmed} />}
-        {conflicts.length > 0 && <ChangedFiles paths={conflicts} choice={files} onChoose={setFiles} />}
-        {steps.length > 0 && <PlanList steps={steps} />}
-      </div>
-    </Dialog>
+      {model !== undefined && (
+        <Field label="Model" hint="Only this step runs. The workflow file does not change.">
+          <ModelSelect value={model} onChange={(id) => id && setModel(id)} />
+        </Field>
+      )}
+
+      {faults.map(({ message, passable }) => (
+        <Notice key={message} tone={passable ? 'attention' : 'failed'}>
+          {message}
+        </Notice>
+      ))}
+      {unconfirmed.length > 0 && <NewAccess grants={unconfirmed} />}
+      {conflicts.length > 0 && <ChangedFiles paths={conflicts} choice={files} onChoose={setFiles} />}
+      {steps.length > 0 && <PlanList steps={steps} />}
+    </FormDialog>
   )
 }

@@ -33,7 +33,8 @@ export function PlanList({ steps }: { steps: StepPlan[] }): ReactNode {
             step && (
               <div className="flex min-h-9 items-center gap-3 border-b px-3 py-1">
                 <span
-                  className="w-36 shrink-0 truncate font-medium"
+                  title={step.name}
+                  className="w-44 shrink-0 truncate font-medium"
                   style={{ paddingLeft: 16 * (step.path.split('/').length - 1) }}
                 >
                   {step.name}

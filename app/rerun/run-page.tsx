@@ -34,7 +34,9 @@ export function CompareButton({ run }: { run: RunState }): ReactNode {
   if (run.setup.errand) return null
   return (
     <Button variant="ghost" icon={Columns2} asChild>
-      <Link href={compareHref(run.id, run.setup.parent?.runId)}>Compare</Link>
+      <Link href={compareHref(run.id, run.setup.parent?.runId)} title="Compare">
+        <span className="max-xl:sr-only">Compare</span>
+      </Link>
     </Button>
   )
 }

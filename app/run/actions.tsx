@@ -5,7 +5,7 @@ import type { ReactNode } from 'react'
 import { RunControls } from '../live/run-controls.tsx'
 import { useDeleteRun } from '../runs/delete-run.ts'
 import { workflowHref } from '../shell/links.ts'
-import { Button } from '../ui/button.tsx'
+import { Button, IconButton } from '../ui/button.tsx'
 import type { RunProps } from './registry.ts'
 
 export function OpenCanvas({ run }: RunProps): ReactNode {
@@ -21,13 +21,7 @@ export function OpenCanvas({ run }: RunProps): ReactNode {
 export function DeleteRun({ run }: RunProps): ReactNode {
   const router = useRouter()
   const deleteRun = useDeleteRun(() => router.replace('/runs'))
-  return (
-    run.ended && (
-      <Button variant="ghost" icon={Trash2} onClick={() => deleteRun(run.id)}>
-        Delete
-      </Button>
-    )
-  )
+  return run.ended && <IconButton icon={Trash2} label="Delete the run" onClick={() => deleteRun(run.id)} />
 }
 
 export function PauseStopResume({ run }: RunProps): ReactNode {

@@ -77,7 +77,7 @@ export function Chart({ run, lanes, path, gaps, idle, end, picked, onPick }: Cha
 
   return (
     <>
-      <div className="absolute -top-8 right-6 flex h-7 items-center gap-4 text-muted-foreground text-xs max-wide:[&>span]:hidden">
+      <div className="absolute -top-8 right-6 flex h-7 items-center gap-4 text-muted-foreground text-xs max-lg:[&>span]:hidden">
         <Legend />
         <div className="-ml-2 flex">
           <IconButton icon={ZoomOut} label="Zoom out" disabled={zoom === 1} onClick={() => setZoom(zoom / 2)} />

@@ -1,7 +1,7 @@
-import { FileText, FlaskConical, Share } from 'lucide-react'
+import { Download, FileText, FlaskConical } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { toastError } from '#app/client/queries.ts'
 import { download } from '../client/download.ts'
+import { toastError } from '../client/queries.ts'
 import { useTRPCClient } from '../client/trpc.ts'
 import { Button } from '../ui/button.tsx'
 import { DropdownMenu, MenuItem } from '../ui/menu.tsx'
@@ -15,7 +15,7 @@ export function ExportRun({ run }: RunProps): ReactNode {
 
   async function saveAsTest(): Promise<void> {
     const { file, notes } = await client.recordings.record.mutate({ runId })
-    toast.success("Saved as a test. Replay it from the workflow's Tests panel.", {
+    toast.success('Saved as a test. Replay it from the workflow’s Tests panel.', {
       description: [file, ...notes].join(' '),
     })
   }
@@ -26,8 +26,8 @@ export function ExportRun({ run }: RunProps): ReactNode {
   }
 
   const trigger = (
-    <Button variant="ghost" icon={Share}>
-      Export
+    <Button variant="ghost" icon={Download} title="Export">
+      <span className="max-xl:sr-only">Export</span>
     </Button>
   )
   return (

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { FileViewer } from '../live/file-viewer.tsx'
 import { UndoBar } from '../rerun/undo-bar.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
+import { baseName } from '../ui/format.ts'
 import { PickList } from './pick-list.tsx'
 import { usePlace } from './place.ts'
 import type { RunProps } from './registry.ts'
@@ -44,7 +45,7 @@ export function Files({ run }: RunProps): ReactNode {
           <>
             <Icon className="text-muted-foreground" />
             <span title={name} className="flex-1 truncate font-mono text-xs">
-              {name}
+              {baseName(name)} <span className="text-muted-foreground">{name.slice(0, -baseName(name).length)}</span>
             </span>
             <span className="text-muted-foreground text-xs">{note}</span>
           </>

@@ -11,7 +11,7 @@ import type { RunProps } from './registry.ts'
 
 function Figure({ label, note, children }: { label: string; note?: string; children: ReactNode }): ReactNode {
   return (
-    <div className="whitespace-nowrap px-5 last:pr-0">
+    <div className="whitespace-nowrap px-3 last:pr-0 xl:px-5">
       <dt className="text-muted-foreground text-xs">{label}</dt>
       <dd className="font-semibold text-lg tabular-nums">
         {children} {note && <span className="font-normal text-muted-foreground text-xs">{note}</span>}
@@ -23,6 +23,7 @@ function Figure({ label, note, children }: { label: string; note?: string; child
 export function Header({ run }: RunProps): ReactNode {
   const now = useNow(run.ended ? false : 1000)
   const { setup, tokens, budgetUsd, ended } = run
+  const title = (!setup.errand && setup.message.slice(0, 300).trim()) || setup.team.workflow.name
   const status = runStatusOf(run)
   const steps = [...run.steps.values()]
   const done = steps.filter(({ current }) => current?.status === 'completed').length
@@ -34,8 +35,8 @@ export function Header({ run }: RunProps): ReactNode {
   return (
     <div className="flex shrink-0 items-center gap-6 px-6 pt-4 pb-2.5">
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-1.5">
-        <h2 className="truncate font-semibold text-xl">
-          {(!setup.errand && setup.message.slice(0, 300).trim()) || setup.team.workflow.name}
+        <h2 title={title} className="truncate font-semibold text-xl">
+          {title}
         </h2>
         <div className="flex items-center gap-2 text-muted-foreground text-xs">
           <span role="status" aria-label="Run status" className="flex">

@@ -107,6 +107,7 @@ export function LaneRow(props: LaneProps): ReactNode {
   const isPicked = picked !== undefined && tasks.includes(picked)
   const Icon = STEP_ICONS[step.step.type]
   const depth = step.path.split('/').length - 1 + Number(last !== undefined && itemIndexOf(last.at) !== undefined)
+  const name = isItem && tasks[0] ? taskName(run, tasks[0].at) : nameOf(step.step)
   const side = cn('sticky z-10 flex h-full shrink-0 items-center', isPicked ? 'bg-muted' : 'bg-background')
   return (
     <div
@@ -121,7 +122,9 @@ export function LaneRow(props: LaneProps): ReactNode {
         className={cn(side, 'left-0 gap-2 -outline-offset-2', isPicked ? 'font-semibold' : 'text-secondary-foreground')}
       >
         <Icon className="text-muted-foreground" />
-        <span className="truncate">{isItem && tasks[0] ? taskName(run, tasks[0].at) : nameOf(step.step)}</span>
+        <span title={name} className="truncate">
+          {name}
+        </span>
       </button>
       <div style={{ left: NAMES, width: scale.width }} className="absolute inset-y-0">
         <Bars {...props} />

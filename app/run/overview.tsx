@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
+import { DOOR_NAMES } from '#core/run/doors.ts'
 import { RunBranch } from '../branch/run-branch.tsx'
 import { RunCost } from '../cost/run-cost.tsx'
 import { CodeBlock } from '../live/code.tsx'
@@ -6,24 +7,25 @@ import { PromptCard } from '../live/prompt-card.tsx'
 import { promptTitle } from '../live/prompt-words.ts'
 import { ResumePlan } from '../live/resume-plan.tsx'
 import { YourInput } from '../live/your-input.tsx'
-import { Button } from '../ui/button.tsx'
+import { type Fact, Facts } from '../ui/facts.tsx'
 import { Notice } from '../ui/notice.tsx'
+import { Section } from '../ui/section.tsx'
+import { Sentence } from '../ui/sentence.tsx'
+import { useShowMore } from '../ui/show-more.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 import { CloseOut } from './close-out.tsx'
 import type { RunProps } from './registry.ts'
 import { Result } from './result.tsx'
-import { Section } from './section.tsx'
 import { StepTable } from './step-table.tsx'
 
-const PROMPTS_AT_FIRST = 5
-
 function Questions({ run }: RunProps): ReactNode {
-  const [shown, setShown] = useState(PROMPTS_AT_FIRST)
   const open = [...run.openPrompts.values()]
   const others = open.filter(({ kind }) => kind !== 'human')
+  const [shown, more] = useShowMore(others, { noun: 'question', first: 5, step: 20 })
   return (
     <>
-      {others.slice(0, shown).map((prompt) => (
+      {' '}
+      {shown.map((prompt) => (
         <div key={prompt.id} className="grid grid-cols-1 gap-1.5 rounded-lg border border-status-waiting bg-card p-4">
           <div className="flex items-center justify-between gap-2">
             <h3 className="font-semibold">{promptTitle(prompt)}</h3>
@@ -32,11 +34,7 @@ function Questions({ run }: RunProps): ReactNode {
           <PromptCard runId={run.id} prompt={prompt} primary />
         </div>
       ))}
-      {others.length > shown && (
-        <Button variant="link" className="justify-self-start" onClick={() => setShown(shown + 20)}>
-          Show more questions ({others.length - shown} left)
-        </Button>
-      )}
+      {more}
       {open.length > others.length && (
         <Section title="Your input">
           <div className="flex flex-col overflow-hidden rounded-lg border border-status-waiting">
@@ -49,25 +47,16 @@ function Questions({ run }: RunProps): ReactNode {
 }
 
 function Request({ run }: RunProps): ReactNode {
-  const { message, inputs, files, team } = run.setup
-  const facts = [
-    ...Object.entries(inputs).map(([name, value]) => [`Input ${name}`, value]),
-    ...(files.length > 0 ? [['Attached', files.map(({ name }) => name).join(', ')]] : []),
-    ['Working folder', team.folder],
-    ['Workflow file', team.file],
-    ['Started through', run.setup.source],
-  ]
+  const { message, inputs, files, team, source } = run.setup
+  const facts: Fact[] = Object.entries(inputs).map(([name, value]) => [`Input ${name}`, value])
+  if (files.length > 0) facts.push(['Attached', files.map(({ name }) => name).join(', ')])
+  facts.push(['Started', `Through ${DOOR_NAMES[source]}`])
+  for (const [name, path] of Object.entries({ 'Working folder': team.folder, 'Workflow file': team.file }))
+    if (path) facts.push([name, <code key={name}>{path}</code>])
   return (
     <Section title="Request">
       {message && <CodeBlock className="font-sans text-sm">{message}</CodeBlock>}
-      <dl className="grid grid-cols-[max-content_1fr] gap-x-6 gap-y-1.5 text-xs">
-        {facts.map(([name, value]) => (
-          <div key={name} className="contents">
-            <dt className="text-muted-foreground">{name}</dt>
-            <dd className="wrap-anywhere font-mono">{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
     </Section>
   )
 }
@@ -79,7 +68,11 @@ export function Overview({ run }: RunProps): ReactNode {
     <div className="flex min-h-0 flex-1">
       <div className="min-w-0 flex-1 overflow-y-auto">
         <div className="grid grid-cols-1 gap-5 px-6 py-5">
-          {ended?.error && <Notice tone={tone}>{ended.error}</Notice>}
+          {ended?.error && (
+            <Notice tone={tone}>
+              <Sentence>{ended.error}</Sentence>
+            </Notice>
+          )}
           {run.paused && <Notice>Paused. What was under way finishes, and nothing new starts.</Notice>}
           {ended?.status === 'interrupted' && <ResumePlan run={run} />}
           <Questions run={run} />

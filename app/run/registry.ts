@@ -7,6 +7,7 @@ import { Conversation } from './conversation.tsx'
 import { ExportRun } from './export.tsx'
 import { Files } from './files.tsx'
 import { Log } from './log.tsx'
+
 import { Overview } from './overview.tsx'
 import { Timeline } from './timeline.tsx'
 

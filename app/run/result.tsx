@@ -10,9 +10,9 @@ import { StepResult } from '../live/value.tsx'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { baseName } from '../ui/format.ts'
+import { Section } from '../ui/section.tsx'
 import { usePlace } from './place.ts'
 import type { RunProps } from './registry.ts'
-import { Section } from './section.tsx'
 
 const SHOWN = 12
 

@@ -13,6 +13,12 @@ import type { RunProps } from './registry.ts'
 
 const ROW = 40
 
+/** The first line of a model's Markdown, without its marks. */
+function gistOf(text: string): string {
+  const [line = ''] = text.trimStart().slice(0, 300).split('\n')
+  return line.replace(/^#+ |\*\*|`/g, '')
+}
+
 function summaryOf(run: RunState, step: StepState): string {
   const { current, items } = step
   const [asked] = promptsOf(run, step)
@@ -21,10 +27,13 @@ function summaryOf(run: RunState, step: StepState): string {
   if (current?.items) {
     return `${items.filter(({ status }) => status === 'completed').length} of ${count(current.items.length, 'item')} done`
   }
-  if (current?.outcome)
-    return current.outcome.choice ? choiceLabel(step.step, current.outcome.choice) : asText(current.outcome.result)
+  if (current?.outcome) {
+    const { choice, result } = current.outcome
+    if (choice) return choiceLabel(step.step, choice)
+    return typeof result === 'string' && step.step.type === 'agent' ? gistOf(result) : asText(result)
+  }
   const call = currentCall(step)
-  return call ? `${toolLook(call.name).label} ${call.subject ?? ''}` : lastWords(step)
+  return call ? `${toolLook(call.name).label} ${call.subject ?? ''}` : gistOf(lastWords(step))
 }
 
 function Row({ run, step, onOpen }: { run: RunState; step: StepState; onOpen(): void }): ReactNode {
@@ -42,7 +51,9 @@ function Row({ run, step, onOpen }: { run: RunState; step: StepState; onOpen(): 
         style={{ paddingLeft: 16 * (step.path.split('/').length - 1) }}
       >
         <Icon className="text-muted-foreground" />
-        <span className="truncate font-medium">{nameOf(step.step)}</span>
+        <span title={nameOf(step.step)} className="truncate font-medium">
+          {nameOf(step.step)}
+        </span>
       </span>
       <span className="min-w-0 flex-1 truncate text-secondary-foreground">
         {streamed ? streamed.slice(-90) : clip(summaryOf(run, step), 300)}
@@ -50,7 +61,7 @@ function Row({ run, step, onOpen }: { run: RunState; step: StepState; onOpen(): 
       <span className="@max-3xl:hidden w-28 shrink-0 truncate text-muted-foreground text-xs">
         {step.model && modelLabel(step.model)}
       </span>
-      <span className="w-30 shrink-0 truncate text-right text-muted-foreground text-xs tabular-nums">
+      <span className="@max-2xl:hidden w-28 shrink-0 truncate text-right text-muted-foreground text-xs tabular-nums">
         {[step.durationMs > 0 && formatDuration(step.durationMs), step.costUsd > 0 && formatMoney(step.costUsd)]
           .filter(Boolean)
           .join(' · ')}

@@ -1,17 +1,19 @@
 'use client'
 
 import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query'
+import Link from 'next/link'
 import { useSearchParams } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
 import { OUTCOMES } from '#core/run/state.ts'
+import { workflowKey } from '#core/workflow/key.ts'
 import { useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { VirtualList } from '../live/virtual-list.tsx'
 import { setQuery } from '../shell/links.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { baseName } from '../ui/format.ts'
-import { Input } from '../ui/input.tsx'
 import { Page } from '../ui/page-frame.tsx'
+import { SearchInput } from '../ui/search-input.tsx'
 import { Select } from '../ui/select.tsx'
 import { STATUSES } from '../ui/status.tsx'
 import { useNow } from '../ui/use-now.ts'
@@ -23,10 +25,10 @@ const OUTCOME_OPTIONS = [
   ...OUTCOMES.map((value) => ({ value, label: STATUSES[value].label })),
 ]
 
-function WorkflowFilter({ file, workflowId }: { file?: string; workflowId?: string }): ReactNode {
+function WorkflowFilter({ file, workflowId = '' }: { file?: string; workflowId?: string }): ReactNode {
   const { data: workflows = [] } = useQuery(useTRPC().runs.history.workflows.queryOptions())
   const options = workflows.map((each) => ({
-    value: `${each.file}\n${each.workflowId}`,
+    value: workflowKey(each),
     label: each.name,
     hint: baseName(each.file),
   }))
@@ -34,8 +36,11 @@ function WorkflowFilter({ file, workflowId }: { file?: string; workflowId?: stri
     <Select
       aria-label="Workflow"
       variant="secondary"
-      value={file ? `${file}\n${workflowId}` : ''}
-      onChange={(value) => setQuery({ file: value.split('\n')[0], workflow: value.split('\n')[1] })}
+      value={file ? workflowKey({ file, workflowId }) : ''}
+      onChange={(key) => {
+        const chosen = workflows.find((each) => workflowKey(each) === key)
+        setQuery({ file: chosen?.file, workflow: chosen?.workflowId })
+      }}
       options={[{ value: '', label: 'All workflows' }, ...options]}
       className="max-w-56"
     />
@@ -71,14 +76,18 @@ export default function RunsPage(): ReactNode {
     setSearch('')
     history.replaceState(null, '', '/runs')
   }
+  const toStart = (
+    <Button asChild>
+      <Link href="/">Choose a workflow</Link>
+    </Button>
+  )
   const filters = (
     <>
-      <Input
-        type="search"
-        aria-label="Search runs"
+      <SearchInput
+        label="Search runs"
         placeholder="Search requests, names and ids"
         value={search}
-        onChange={(event) => searchFor(event.target.value)}
+        onChange={searchFor}
         className="h-7 w-64"
       />
       <WorkflowFilter {...filter} />
@@ -97,7 +106,7 @@ export default function RunsPage(): ReactNode {
         (Object.values(filter).some(Boolean) ? (
           <EmptyState action={<Button onClick={clear}>Clear the filters</Button>}>No run matches.</EmptyState>
         ) : (
-          <EmptyState>No runs yet.</EmptyState>
+          <EmptyState action={toStart}>No runs yet.</EmptyState>
         ))}
       {runs && runs.length > 0 && (
         <>

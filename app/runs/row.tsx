@@ -1,6 +1,7 @@
 import { Trash2 } from 'lucide-react'
 import Link from 'next/link'
 import type { ReactNode } from 'react'
+import { DOOR_NAMES } from '#core/run/doors.ts'
 import type { RunSummary } from '../live/latest-run.ts'
 import { runHref } from '../live/links.ts'
 import { IconButton } from '../ui/button.tsx'
@@ -17,7 +18,7 @@ const COLUMNS = {
   Request: 'min-w-0 flex-1 truncate',
   Started: 'w-24 shrink-0 text-right',
   Duration: 'w-16 shrink-0 text-right @max-4xl:hidden',
-  Tokens: 'w-14 shrink-0 text-right @max-4xl:hidden',
+  Tokens: 'w-14 shrink-0 text-right @max-5xl:hidden',
   Cost: 'w-18 shrink-0 text-right',
 }
 
@@ -45,9 +46,11 @@ export function RunRow({ run, now }: { run: RunSummary; now: number }): ReactNod
     <div className="group relative border-b hover:bg-muted">
       <Link href={runHref(id)} prefetch={false} className="flex h-9.75 items-center gap-4 pr-14 pl-4 -outline-offset-2">
         <StatusBadge status={run.outcome} short plain className={COLUMNS.Status} />
-        <span className={cn(COLUMNS.Workflow, 'font-medium')}>{run.name}</span>
+        <span title={run.name} className={cn(COLUMNS.Workflow, 'font-medium')}>
+          {run.name}
+        </span>
         <span className={cn(COLUMNS.Request, run.message ? 'text-secondary-foreground' : 'text-muted-foreground')}>
-          {run.message || id}
+          {run.message || `Started through ${DOOR_NAMES[run.source]}`}
           {run.outcome === 'failed' && <span className="text-muted-foreground"> · {run.error.slice(0, 300)}</span>}
         </span>
         <span title={formatDateTime(startedAt)} className={cn(COLUMNS.Started, QUIET)}>

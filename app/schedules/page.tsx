@@ -9,6 +9,8 @@ import { toastError } from '../client/queries.ts'
 import { type Outputs, useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { usePick } from '../picker/pick.tsx'
 import { Button } from '../ui/button.tsx'
+import { cn } from '../ui/cn.ts'
+import { COLUMN } from '../ui/column.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { Page } from '../ui/page-frame.tsx'
@@ -35,7 +37,7 @@ export default function SchedulesPage(): ReactNode {
     setEditing({ workflow })
   }
   const addButton = (
-    <Button variant="primary" icon={Plus} onClick={() => add().catch(toastError)}>
+    <Button icon={Plus} onClick={() => add().catch(toastError)}>
       Schedule a workflow
     </Button>
   )
@@ -43,7 +45,7 @@ export default function SchedulesPage(): ReactNode {
     <Page title="Schedules" actions={data && data.length > 0 && addButton}>
       {data?.length === 0 && <EmptyState action={addButton}>No workflow starts by itself yet.</EmptyState>}
       {data && data.length > 0 && (
-        <div className="mx-auto grid w-full max-w-4xl grid-cols-1 gap-3 p-6">
+        <div className={cn(COLUMN, 'gap-3')}>
           {data.map((standing) => (
             <WorkflowCard
               key={standing.hook}

@@ -11,6 +11,7 @@ import { workflowHref } from '../shell/links.ts'
 import { Button } from '../ui/button.tsx'
 import { baseName, formatAgo } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
+import { Sentence } from '../ui/sentence.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 import { useNow } from '../ui/use-now.ts'
 
@@ -54,7 +55,11 @@ export function WorkflowCard({ standing, onEdit }: { standing: Standing; onEdit(
         </Button>
       </div>
       <div className="grid grid-cols-1 gap-3 px-4 py-3">
-        {trouble && <Notice tone="attention">{trouble.text}</Notice>}
+        {trouble && (
+          <Notice tone="attention">
+            <Sentence>{trouble.text}</Sentence>
+          </Notice>
+        )}
         <ul className="grid grid-cols-1 gap-2 empty:hidden">
           {schedules.map((each, index) => line(CalendarClock, inWords(each), <NextTimes schedule={each} />, index))}
           {after.map((each, index) => line(CornerDownRight, afterInWords(each), each.message, index))}

@@ -14,7 +14,7 @@ import {
 } from 'lucide-react'
 import { type ComponentType, lazy } from 'react'
 
-/** In order. A tab with no setting is not shown. */
+/** In order. */
 export const TABS = {
   general: { label: 'General', group: 'App', icon: AppWindow },
   history: { label: 'History', group: 'App', icon: History },
@@ -144,7 +144,7 @@ export const SETTINGS: Setting[] = [
   },
   {
     tab: 'phone',
-    title: 'Phone',
+    title: 'Phone access',
     description: 'Read runs, answer their questions and stop them from a phone, through an HTTPS tunnel of your own.',
     keywords: 'mobile remote pair qr code revoke push notifications',
     scope: 'all',

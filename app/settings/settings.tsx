@@ -1,4 +1,4 @@
-import { ArrowRight, Settings as Gear, Search, X } from 'lucide-react'
+import { ArrowRight, Settings as Gear, X } from 'lucide-react'
 import { Fragment, type KeyboardEvent, type ReactNode, Suspense, useRef, useState } from 'react'
 import { useConnection } from '../client/socket.ts'
 import { useCommands } from '../shell/commands.ts'
@@ -9,14 +9,14 @@ import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { Modal, ModalTitle } from '../ui/dialog.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
-import { Input } from '../ui/input.tsx'
 import { search } from '../ui/matches.ts'
 import { Notice } from '../ui/notice.tsx'
 import { TopBar } from '../ui/page-frame.tsx'
+import { SearchInput } from '../ui/search-input.tsx'
 import { useOpenSettings } from './open.ts'
 import { SETTINGS, type Setting, TABS, type TabId } from './registry.ts'
 
-const SHOWN_TABS = (Object.keys(TABS) as TabId[]).filter((id) => SETTINGS.some(({ tab }) => tab === id))
+const TAB_IDS = Object.keys(TABS) as TabId[]
 
 export function Settings(): ReactNode {
   const tab = useShell((shell) => shell.settingsTab)
@@ -24,7 +24,7 @@ export function Settings(): ReactNode {
   useCommands([
     { title: 'Settings', group: 'Window', icon: Gear, keys: '$mod+,', whileTyping: true, run: () => open() },
     { title: 'Search in Settings', group: 'Window', keys: '$mod+F' },
-    ...SHOWN_TABS.map((id) => ({
+    ...TAB_IDS.map((id) => ({
       title: TABS[id].label,
       group: 'Settings',
       icon: TABS[id].icon,
@@ -69,20 +69,9 @@ function SettingsDialog({ tab }: { tab: TabId }): ReactNode {
         <ModalTitle className="flex h-12 shrink-0 items-center px-2 font-semibold text-base text-foreground">
           Settings
         </ModalTitle>
-        <div className="relative">
-          <Search className="absolute top-2.25 left-2.5 text-muted-foreground" />
-          <Input
-            ref={box}
-            role="searchbox"
-            aria-label="Search settings"
-            placeholder="Search"
-            value={query}
-            onChange={(event) => setQuery(event.target.value)}
-            className="pl-8"
-          />
-        </div>
+        <SearchInput ref={box} label="Search settings" value={query} onChange={setQuery} className="shrink-0" />
         <nav aria-label="Settings tabs" className="overflow-y-auto pb-2">
-          {[...Map.groupBy(SHOWN_TABS, (id) => TABS[id].group)].map(([group, ids]) => (
+          {[...Map.groupBy(TAB_IDS, (id) => TABS[id].group)].map(([group, ids]) => (
             <Fragment key={group}>
               <p className="px-2 pt-4 pb-1.5 font-medium text-muted-foreground text-xs">{group}</p>
               {ids.map((id) => (
@@ -97,7 +86,7 @@ function SettingsDialog({ tab }: { tab: TabId }): ReactNode {
           <h3 className="flex-1 font-semibold text-base">{searching ? 'Search results' : TABS[tab].label}</h3>
           <Button variant="ghost" icon={X} aria-label="Close" onClick={close} className="w-7 px-0" />
         </TopBar>
-        <div className="flex flex-1 flex-col divide-y overflow-y-auto px-6">
+        <div key={searching ? '' : tab} className="flex flex-1 flex-col divide-y overflow-y-auto px-6">
           {shown.map((setting) => (
             <Section key={`${setting.tab} ${setting.title}`} setting={setting} onTab={searching ? show : undefined} />
           ))}

@@ -28,6 +28,10 @@ export function formatAgo(time: number, now = Date.now()): string {
   if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min ago`
   if (ms < DAY) return `${Math.floor(ms / HOUR)} h ago`
   if (ms < 7 * DAY) return `${Math.floor(ms / DAY)} d ago`
+  return formatDate(time)
+}
+
+export function formatDate(time: number): string {
   return new Date(time).toLocaleDateString(undefined, { dateStyle: 'medium' })
 }
 

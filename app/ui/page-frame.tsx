@@ -25,7 +25,10 @@ export function Page({ title, crumbs, bar, actions, className, children }: PageP
       <TopBar>
         {crumbs?.map((crumb) => (
           <Fragment key={crumb.href}>
-            <Link href={crumb.href} className="max-w-60 truncate text-muted-foreground hover:text-foreground">
+            <Link
+              href={crumb.href}
+              className="max-w-60 truncate text-muted-foreground first:shrink-0 hover:text-foreground"
+            >
               {crumb.label}
             </Link>
             <ChevronRight className="text-muted-foreground" />

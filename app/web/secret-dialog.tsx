@@ -1,11 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
-import { type FormEvent, type ReactNode, useId, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useTRPC } from '#app/client/trpc.ts'
-import { Button } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
 import { Field } from '#app/ui/field.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { Input } from '#app/ui/input.tsx'
-import { Notice } from '#app/ui/notice.tsx'
 import type { SecretInfo } from '#core/secrets.ts'
 
 interface SecretDialogProps {
@@ -17,7 +15,6 @@ interface SecretDialogProps {
 }
 
 export function SecretDialog({ secret, taken, onClose }: SecretDialogProps): ReactNode {
-  const formId = useId()
   const [name, setName] = useState(secret?.name ?? '')
   const [value, setValue] = useState('')
   const [sites, setSites] = useState(secret?.sites.join(', ') ?? '')
@@ -26,67 +23,55 @@ export function SecretDialog({ secret, taken, onClose }: SecretDialogProps): Rea
   )
   const isTaken = !secret && save.isIdle && taken.includes(name.trim())
 
-  function submit(event: FormEvent): void {
-    event.preventDefault()
+  function submit(): void {
     save.mutate({ name: name.trim(), value: value || undefined, sites: sites.match(/[^\s,]+/g) ?? [] })
   }
 
   return (
-    <Dialog
-      title={secret ? `Change ${secret.name}` : 'Add a secret'}
+    <FormDialog
+      title={secret ? `Edit ${secret.name}` : 'Add a secret'}
       description="Its value is encrypted on this computer, and is never shown again."
       onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            form={formId}
-            variant="primary"
-            busy={save.isPending}
-            disabled={!secret && (!name.trim() || !value || isTaken)}
-          >
-            Save
-          </Button>
-        </>
-      }
+      action="Save"
+      busy={save.isPending}
+      disabled={!secret && (!name.trim() || !value || isTaken)}
+      error={save.error}
+      onSubmit={submit}
+      onChange={save.reset}
     >
-      <form id={formId} onSubmit={submit} onChange={save.reset} className="grid gap-3">
-        {!secret && (
-          <Field label="Name" error={isTaken && 'There is already a secret with this name.'}>
-            <Input
-              value={name}
-              onChange={({ target }) => setName(target.value)}
-              placeholder="GITHUB_TOKEN"
-              className="font-mono"
-            />
-          </Field>
-        )}
-        <Field label="Value" hint={secret && 'Leave it empty to keep the saved one.'}>
+      {!secret && (
+        <Field label="Name" error={isTaken && 'There is already a secret with this name.'}>
           <Input
-            type="password"
-            autoComplete="new-password"
-            value={value}
-            onChange={({ target }) => setValue(target.value)}
-            onPaste={(event) => {
-              // A one-line box drops line ends, which would break a private key.
-              const pasted = event.clipboardData.getData('text').trim()
-              if (!pasted.includes('\n')) return
-              event.preventDefault()
-              setValue(pasted)
-            }}
-          />
-        </Field>
-        <Field label="Sites" hint="Agents can send it only to these. With none, only command steps can get it.">
-          <Input
-            value={sites}
-            onChange={({ target }) => setSites(target.value)}
-            placeholder="api.github.com"
+            value={name}
+            onChange={({ target }) => setName(target.value)}
+            placeholder="GITHUB_TOKEN"
             className="font-mono"
           />
         </Field>
-        {save.error && <Notice tone="failed">{save.error.message}</Notice>}
-      </form>
-    </Dialog>
+      )}
+      <Field label="Value" hint={secret && 'Leave it empty to keep the saved one.'}>
+        <Input
+          type="password"
+          autoComplete="new-password"
+          value={value}
+          onChange={({ target }) => setValue(target.value)}
+          onPaste={(event) => {
+            // A one-line box drops line ends, which would break a private key.
+            const pasted = event.clipboardData.getData('text').trim()
+            if (!pasted.includes('\n')) return
+            event.preventDefault()
+            setValue(pasted)
+          }}
+        />
+      </Field>
+      <Field label="Sites" hint="Agents can send it only to these. With none, only command steps can get it.">
+        <Input
+          value={sites}
+          onChange={({ target }) => setSites(target.value)}
+          placeholder="api.github.com"
+          className="font-mono"
+        />
+      </Field>
+    </FormDialog>
   )
 }

@@ -3,7 +3,7 @@ import { Globe } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Inputs, type Outputs, useTRPC } from '#app/client/trpc.ts'
 import { Button } from '#app/ui/button.tsx'
-import { Dialog } from '#app/ui/dialog.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { clip, listOf } from '#core/text.ts'
 
 export interface SitesCardProps {
@@ -20,23 +20,14 @@ export function SitesCard({ request, unlisted: { sites, turnsOnWeb }, onRun, onC
     ? 'This workflow has no web access. Adding turns it on: agents can then search, reach these sites, and ask for others.'
     : 'Agents can reach an added site in this run and later ones.'
   return (
-    <Dialog
+    <FormDialog
       title={sites.length === 1 ? 'Add this site to the list?' : 'Add these sites to the list?'}
       description={effect}
       onClose={onCancel}
-      footer={
-        <>
-          <Button onClick={onCancel}>Cancel</Button>
-          <Button onClick={onRun}>Run without adding</Button>
-          <Button
-            variant="primary"
-            busy={add.isPending}
-            onClick={() => add.mutate({ ...request, sites: sites.map(({ site }) => site) })}
-          >
-            Add and run
-          </Button>
-        </>
-      }
+      action="Add and run"
+      others={<Button onClick={onRun}>Run without adding</Button>}
+      busy={add.isPending}
+      onSubmit={() => add.mutate({ ...request, sites: sites.map(({ site }) => site) })}
     >
       <ul className="divide-y rounded-lg border">
         {sites.map(({ site, agents }) => (
@@ -47,6 +38,6 @@ export function SitesCard({ request, unlisted: { sites, turnsOnWeb }, onRun, onC
           </li>
         ))}
       </ul>
-    </Dialog>
+    </FormDialog>
   )
 }

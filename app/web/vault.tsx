@@ -30,7 +30,7 @@ export default function Vault(): ReactNode {
                 <p className="font-medium font-mono text-xs">{secret.name}</p>
                 <p className="text-muted-foreground text-xs">{secret.sites.join(', ') || 'Command steps only'}</p>
               </div>
-              <IconButton icon={Pencil} label={`Change ${secret.name}`} onClick={() => setEditing({ secret })} />
+              <IconButton icon={Pencil} label={`Edit ${secret.name}`} onClick={() => setEditing({ secret })} />
               <IconButton icon={Trash2} label={`Delete ${secret.name}`} onClick={() => askToRemove(secret.name)} />
             </li>
           ))}

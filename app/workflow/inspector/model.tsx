@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { AutoReason } from '#app/cost/route-button.tsx'
+import { AutoReason } from '#app/cost/auto-reason.tsx'
 import { ModelSelect } from '#app/providers/model-select.tsx'
 import { Field } from '#app/ui/field.tsx'
 import { AUTO_MODEL } from '#core/providers.ts'

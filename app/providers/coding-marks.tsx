@@ -1,0 +1,37 @@
+import { useQuery } from '@tanstack/react-query'
+import { RefreshCw } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { CODING_AGENTS, type CodingKind } from '#core/coding-agents.ts'
+import { useTRPC } from '../client/trpc.ts'
+import { Badge } from '../ui/badge.tsx'
+import { Button } from '../ui/button.tsx'
+import { cn } from '../ui/cn.ts'
+import { CopyLine } from '../ui/copy-line.tsx'
+import { Notice } from '../ui/notice.tsx'
+
+interface OfKind {
+  kind: CodingKind
+  className?: string
+}
+
+export function PreviewMark({ kind, className }: OfKind): ReactNode {
+  return CODING_AGENTS[kind].preview && <Badge className={className}>Preview</Badge>
+}
+
+/** How to install a coding agent, for as long as its program is not found. */
+export function MissingProgram({ kind, className }: OfKind): ReactNode {
+  const { label, install } = CODING_AGENTS[kind]
+  const { data, refetch, isFetching } = useQuery(useTRPC().providers.programs.queryOptions())
+  if (!data || data[kind]) return null
+  return (
+    <div className={cn('grid justify-items-start gap-2', className)}>
+      <Notice tone="attention" className="w-full">
+        {label} was not found. Install it with:
+      </Notice>
+      <CopyLine text={install} label="Copy the command" />
+      <Button icon={RefreshCw} busy={isFetching} onClick={() => refetch()}>
+        Look again
+      </Button>
+    </div>
+  )
+}

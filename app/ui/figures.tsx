@@ -1,0 +1,16 @@
+import type { ReactNode } from 'react'
+
+/** A row of `Figure`s. */
+export function Figures({ children }: { children: ReactNode }): ReactNode {
+  return <dl className="grid auto-cols-fr grid-flow-col divide-x rounded-lg border bg-card py-3">{children}</dl>
+}
+
+export function Figure({ label, note, children }: { label: string; note?: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="px-4">
+      <dt className="text-muted-foreground text-xs">{label}</dt>
+      <dd className="font-semibold text-xl tabular-nums">{children}</dd>
+      {note && <dd className="text-muted-foreground text-xs">{note}</dd>}
+    </div>
+  )
+}
