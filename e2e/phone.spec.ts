@@ -122,6 +122,12 @@ test('a phone pairs through a tunnel, answers, is notified, stops a run and is r
   await expect(phone.getByRole('radio', { name: 'List price' })).toBeChecked()
   expect(await tutti.api.cost.pricing.query()).toBe('list')
   await expectAccessible(phone, 'phone-runs')
+  const naming = await tutti.run(
+    tutti.write('after.tutti.json', { steps: [{ id: 'a', type: 'command', run: 'true' }] }),
+    '--message',
+    `Follows ${releaseRun}`,
+  )
+  await tutti.waitForStatus(naming, 'completed')
   await phone.getByRole('link', { name: /Release prep/ }).tap()
   await expect(phone.getByRole('heading', { name: 'Release prep' })).toBeVisible()
   await expectAccessible(phone, 'phone-run')

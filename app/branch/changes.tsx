@@ -46,7 +46,10 @@ export function Changes({ changes }: { changes: BranchChanges }): ReactNode {
     <div className="grid grid-cols-1 gap-2">
       <p className="flex items-center gap-1.5 text-muted-foreground text-xs">
         <GitBranch />
-        <span className="font-mono">{branch}</span> · {count(files.length, 'file')} changed, {fate}
+        <span className="font-mono">{branch}</span> ·{' '}
+        {files.length === 0 && status === 'open'
+          ? 'nothing changed'
+          : `${count(files.length, 'file')} changed, ${fate}`}
       </p>
       {problem && <Notice tone="attention">{problem}</Notice>}
       {shown.map((file, index) => {

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import Link from 'next/link'
 import type { ReactNode } from 'react'
 import { DOOR_NAMES } from '#core/run/doors.ts'
+import { labelFrom } from '#core/text.ts'
 import { type Outputs, useTRPC } from '../client/trpc.ts'
 import { Subject } from '../live/code.tsx'
 import { DetailFrame } from '../live/detail-frame.tsx'
@@ -53,7 +54,7 @@ function Detail({ answered }: { answered: Answered }): ReactNode {
   const prompt = useRunValue(runId, (run) => run.prompts.get(id))
   const answer = useRunValue(runId, (run) => run.prompts.get(id)?.answer)
   if (!prompt || !answer) return null
-  const fields = (prompt.fields ?? []).flatMap(({ id, label = id }): Fact[] => {
+  const fields = (prompt.fields ?? []).flatMap(({ id, label = labelFrom(id) }): Fact[] => {
     const value = answer.fields?.[id]
     return value === undefined ? [] : [[label, typeof value === 'boolean' ? (value ? 'Yes' : 'No') : value]]
   })

@@ -9,7 +9,7 @@ import { useTRPC } from '../client/trpc.ts'
 import { useCommands } from '../shell/commands.ts'
 import { setQuery } from '../shell/links.ts'
 import { usePageTitle } from '../shell/title.ts'
-import { Button } from '../ui/button.tsx'
+import { IconButton } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { TopBar } from '../ui/page-frame.tsx'
 import { Segmented } from '../ui/segmented.tsx'
@@ -30,14 +30,7 @@ function NotifyMe(): ReactNode {
   const [permission, setPermission] = useState(() => ('Notification' in window ? Notification.permission : 'denied'))
   return (
     permission === 'default' && (
-      <Button
-        variant="ghost"
-        icon={Bell}
-        title="Notify me"
-        onClick={() => Notification.requestPermission().then(setPermission)}
-      >
-        <span className="@max-xl:sr-only">Notify me</span>
-      </Button>
+      <IconButton icon={Bell} label="Notify me" onClick={() => Notification.requestPermission().then(setPermission)} />
     )
   )
 }
@@ -74,7 +67,7 @@ export default function InboxPage(): ReactNode {
   return (
     <div className="flex min-h-0 flex-1">
       <div className={item ? 'flex w-130 max-w-1/2 shrink-0 flex-col border-r' : 'flex flex-1 flex-col'}>
-        <TopBar className="@container">
+        <TopBar>
           <h1 className="font-semibold text-base">Inbox</h1>
           <Segmented
             label="Show"

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { cn } from '../ui/cn.ts'
+import { InlineCode } from '../ui/sentence.tsx'
 
 /** For a `CodeBlock` inside a frame of another's. */
 export const BARE = 'rounded-none border-0 bg-transparent px-3.5 py-2'
@@ -47,9 +48,7 @@ export function WithCommand({ children }: { children: string }): ReactNode {
   return (
     <>
       {text.slice(0, start)}
-      <code className="rounded-sm bg-foreground/6 box-decoration-clone px-1 py-px font-mono text-xs">
-        {text.slice(start + 1, end)}
-      </code>
+      <InlineCode>{text.slice(start + 1, end)}</InlineCode>
       {text.slice(end + 1)}
     </>
   )

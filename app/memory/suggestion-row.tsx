@@ -39,7 +39,7 @@ export function SuggestionRow({ suggestion }: { suggestion: Suggestion }): React
       {!editing && (
         <div className="flex flex-wrap items-center gap-2">
           <Badge className="text-secondary-foreground">{layerName(layer, contexts)}</Badge>
-          <span className="wrap-anywhere min-w-24 flex-1 text-muted-foreground text-xs">
+          <span className="wrap-anywhere min-w-0 grow basis-40 text-muted-foreground text-xs">
             {KIND_WORDS[kind].one} · {foundIn && `Found in ${listOf(foundIn.map((each) => layerName(each, contexts)))}`}
             {runId && (
               <Link href={runHref(runId)} className="underline underline-offset-2">
@@ -47,15 +47,17 @@ export function SuggestionRow({ suggestion }: { suggestion: Suggestion }): React
               </Link>
             )}
           </span>
-          <Button icon={Check} busy={accept.isPending} onClick={() => accept.mutate({ id })}>
-            Accept
-          </Button>
-          <Button variant="ghost" onClick={() => setEditing(true)}>
-            Edit and accept
-          </Button>
-          <Button variant="ghost" busy={reject.isPending} onClick={() => reject.mutate({ id })}>
-            Reject
-          </Button>
+          <div className="flex gap-2">
+            <Button icon={Check} busy={accept.isPending} onClick={() => accept.mutate({ id })}>
+              Accept
+            </Button>
+            <Button variant="ghost" onClick={() => setEditing(true)}>
+              Edit and accept
+            </Button>
+            <Button variant="ghost" busy={reject.isPending} onClick={() => reject.mutate({ id })}>
+              Reject{' '}
+            </Button>
+          </div>
         </div>
       )}
     </li>

@@ -5,6 +5,7 @@ import { nameOf } from '#core/workflow/step.ts'
 import { choiceLabel, currentCall, lastWords, modelLabel, promptsOf, shownStatusOf } from '../live/facts.ts'
 import { useStreamedText } from '../live/hooks.ts'
 import { STEP_ICONS, toolLook } from '../live/icons.ts'
+import { withoutMarks } from '../live/value.tsx'
 import { VirtualList } from '../live/virtual-list.tsx'
 import { formatDuration, formatMoney } from '../ui/format.ts'
 import { StatusBadge } from '../ui/status.tsx'
@@ -16,7 +17,7 @@ const ROW = 40
 /** The first line of a model's Markdown, without its marks. */
 function gistOf(text: string): string {
   const [line = ''] = text.trimStart().slice(0, 300).split('\n')
-  return line.replace(/^#+ |\*\*|`/g, '')
+  return withoutMarks(line)
 }
 
 function summaryOf(run: RunState, step: StepState): string {

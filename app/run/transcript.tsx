@@ -12,6 +12,7 @@ import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { formatClock, formatMoney } from '../ui/format.ts'
+import { KindIcon } from '../ui/kind-icon.tsx'
 import { StatusBadge } from '../ui/status.tsx'
 import { entriesOf } from './entries.ts'
 import { EntryView } from './entry-view.tsx'
@@ -42,7 +43,7 @@ export function Transcript({ run, task }: TaskProps): ReactNode {
   const [request, setRequest] = useState<number>()
   const entries = entriesOf(task)
   const status = shownTaskStatusOf(run, task)
-  const Icon = STEP_ICONS[task.step.step.type]
+
   const clock = (time: number): string => formatClock(time - run.startedAt)
   const facts = [
     task.endedAt === undefined ? `from ${clock(task.startedAt)}` : `${clock(task.startedAt)} to ${clock(task.endedAt)}`,
@@ -53,9 +54,7 @@ export function Transcript({ run, task }: TaskProps): ReactNode {
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex h-12 shrink-0 items-center gap-2 border-b px-6">
-        <span className="grid size-6 shrink-0 place-items-center rounded-md bg-secondary">
-          <Icon />
-        </span>
+        <KindIcon icon={STEP_ICONS[task.step.step.type]} />
         <h3 className="truncate font-semibold text-base">{taskName(run, task.at)}</h3>
         <StatusBadge status={status} />
         <span className="flex-1 truncate text-muted-foreground text-xs">{facts.filter(Boolean).join(' · ')}</span>

@@ -3,20 +3,14 @@ import type { ReactNode } from 'react'
 import { count } from '#core/text.ts'
 import { useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { useConfirm } from '../ui/confirm.tsx'
-import { Select } from '../ui/select.tsx'
-
-const OPTIONS = [
-  { value: '', label: 'Until I delete them' },
-  ...[7, 30, 90, 365].map((days) => ({ value: String(days), label: `For ${days} days` })),
-]
+import { LimitSelect } from '../ui/limit-select.tsx'
 
 export default function RetentionSetting(): ReactNode {
   const { history } = useTRPCClient().runs
   const confirm = useConfirm()
   const { data } = useQuery(useTRPC().runs.history.retention.queryOptions())
   const { mutate } = useMutation({
-    async mutationFn(value: string) {
-      const days = value ? Number(value) : null
+    async mutationFn(days: number | null) {
       const expired = days ? await history.expired.query({ days }) : 0
       const question = {
         title: `Delete ${count(expired, 'older run')} now?`,
@@ -28,8 +22,13 @@ export default function RetentionSetting(): ReactNode {
     },
   })
   return (
-    data !== undefined && (
-      <Select aria-label="Keep runs" value={String(data ?? '')} onChange={mutate} options={OPTIONS} className="w-52" />
-    )
+    <LimitSelect
+      label="Keep runs"
+      value={data}
+      onChange={mutate}
+      limits={[7, 30, 90, 365]}
+      nameOf={(days) => `For ${days} days`}
+      none="Until I delete them"
+    />
   )
 }

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { workflowKey } from '#core/workflow/key.ts'
 import { type Outputs, useTRPC } from '../client/trpc.ts'
 import { WithCommand } from '../live/code.tsx'
 import { useShell } from '../shell/state.tsx'
@@ -23,7 +24,7 @@ export default function TrustedWorkflows(): ReactNode {
       {all
         ?.toSorted((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || b.confirmedAt - a.confirmedAt)
         .map((trusted) => (
-          <Entry key={`${trusted.file}\n${trusted.workflowId}`} trusted={trusted} isOpen={isOpen(trusted)} />
+          <Entry key={workflowKey(trusted)} trusted={trusted} isOpen={isOpen(trusted)} />
         ))}
     </ul>
   )

@@ -14,7 +14,7 @@ interface SectionProps {
 
 export function Section({ title, note, action, small, children }: SectionProps): ReactNode {
   return (
-    <section aria-label={title} className={cn('grid grid-cols-1', small ? 'gap-1.5' : 'gap-2')}>
+    <section aria-label={title} className={cn('grid grid-cols-1', small ? 'gap-1.5' : 'gap-2.5')}>
       <div className={cn('flex items-center justify-between gap-2', !small && 'min-h-7')}>
         <div className="flex items-baseline gap-2">
           <h3 className={cn('font-semibold', small ? 'text-secondary-foreground text-xs' : 'text-base')}>{title}</h3>

@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react'
 
+export function InlineCode({ children }: { children: string }): ReactNode {
+  return (
+    <code className="rounded-sm bg-foreground/6 box-decoration-clone px-1 py-px font-mono text-xs">{children}</code>
+  )
+}
+
 /** A sentence of the server's, which puts commands between backticks. Nothing else in it is markup. */
 export function Sentence({ children }: { children: string }): ReactNode {
-  return children.split(/`([^`\n]+)`/).map((part, index) =>
-    index % 2 === 0 ? (
-      part
-    ) : (
-      // biome-ignore lint/suspicious/noArrayIndexKey: a part has no state
-      <code key={index} className="rounded-sm bg-foreground/6 px-1 py-px font-mono text-xs">
-        {part}
-      </code>
-    ),
-  )
+  const parts = children.split(/`([^`\n]+)`/)
+  // biome-ignore lint/suspicious/noArrayIndexKey: a part has no state
+  return parts.map((part, index) => (index % 2 === 0 ? part : <InlineCode key={index}>{part}</InlineCode>))
 }
