@@ -13,9 +13,10 @@ import type { Environments } from '../../workflows/environments.ts'
 
 const HOUR = 3_600_000
 const DAY = 24 * HOUR
-/** Deleting a run removes its worktree, so one whose changes wait to be merged stays. */
+/** Work that waits for review stays: deleting a run removes its worktree, and fails its factory item. */
 const EXPIRED = `SELECT id FROM Run WHERE kind = 'workflow' AND status != 'interrupted' AND endedAt < ?
-  AND id NOT IN (SELECT runId FROM Worktree WHERE status = 'open')`
+  AND id NOT IN (SELECT runId FROM Worktree WHERE status = 'open')
+  AND id NOT IN (SELECT runId FROM FactoryItem WHERE state = 'started' AND worktreeId IS NULL)`
 /** One follows each run from the window, and quotes its message. */
 const EXPIRED_ERRANDS = "SELECT id FROM Run WHERE kind = 'memory' AND endedAt < ?"
 
