@@ -19,6 +19,7 @@ export async function openServices(options: ServiceOptions): Promise<Services> {
   const parts: Features = await openFeatures(await openRunning(openBase(openSystem(options)), () => parts))
   sendNotices(parts)
   connectParts(parts)
+  parts.history.start()
   parts.queue.drain()
   void parts.chats.waking.pump()
 

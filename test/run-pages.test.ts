@@ -120,6 +120,20 @@ test("a run's files can be read and no others, and deleting it leaves nothing of
   expect(tutti.exists('report.md')).toBe(true)
 })
 
+test('a crash in the middle of deleting a run leaves nothing of it after the next start', async () => {
+  await using box = sandbox()
+  const dies = "require('fs').promises.rm = () => process.kill(process.pid, 'SIGKILL')"
+  const file = box.write('team.tutti.json', { steps: [{ id: 'a', type: 'command', run: 'echo private' }] })
+  await box.ok('trust', file, '--yes')
+  const { runId, recordDir } = await box.waitForStatus(await box.run(file), 'completed')
+  await box.ok('quit')
+  await box.serve({ env: { NODE_OPTIONS: `--require ${JSON.stringify(box.write('dies.cjs', dies))}` } })
+  await expect(box.api.runs.history.remove.mutate({ runId })).rejects.toThrow()
+  expect(existsSync(recordDir)).toBe(true)
+  await box.serve()
+  await until(() => !existsSync(recordDir))
+})
+
 test('the critical path goes through the slowest branch, item and pass', async () => {
   const command = (id: string, run: string, more = {}) => ({ id, type: 'command', run, ...more })
   const runId = await start('path', {

@@ -36,6 +36,8 @@ export interface History {
   /** A workflow's run that is going on, else its newest. */
   latest(file: string, workflowId: string): string | undefined
   removed: Channel<[runId: string]>
+  /** Once `removed` has its listeners: finishes what a crash cut short, and begins to apply the retention. */
+  start(): void
   close(): Promise<void>
 }
 
@@ -53,6 +55,8 @@ interface HistoryParts {
 export function openHistory({ home, clock, log, store, blobs, journals, runs, environments }: HistoryParts): History {
   const { sql } = store
   const settings = collection<number>(store, 'history')
+  /** Runs that are out of the database, while their other traces may not be. */
+  const leaving = collection<true>(store, 'history.leaving')
   const removed: History['removed'] = createChannel()
   const retention = (): number | null => settings.get('retentionDays') ?? null
   let sweeping = Promise.resolve()
@@ -66,19 +70,25 @@ export function openHistory({ home, clock, log, store, blobs, journals, runs, en
       .all(clock.now() - days * DAY)
   }
 
+  async function removeTraces(runId: string): Promise<void> {
+    // First, since on Windows a file that is open elsewhere cannot be deleted.
+    removed.emit(runId)
+    const dropFiles = await store.commit(() => blobs.release(runId))
+    dropFiles()
+    await Promise.all([environments.forget(runId), rm(recordDirOf(home, runId), { recursive: true, force: true })])
+    await store.commit(() => leaving.set(runId, undefined))
+  }
+
   async function remove(runId: string): Promise<void> {
-    const dropFiles = await store.commit(() => {
+    await store.commit(() => {
       if (runs.require(runId).endedAt === null || journals.opened(runId)) {
         throw new Refusal(`Run ${runId} has not ended. Stop it first.`)
       }
       journals.remove(runId)
       for (const rows of ['Prompt WHERE runId', 'Run WHERE id']) sql.prepare(`DELETE FROM ${rows} = ?`).run(runId)
-      return blobs.release(runId)
+      leaving.set(runId, true)
     })
-    // First, since on Windows a file that is open elsewhere cannot be deleted.
-    removed.emit(runId)
-    dropFiles()
-    await Promise.all([environments.forget(runId), rm(recordDirOf(home, runId), { recursive: true, force: true })])
+    await removeTraces(runId)
   }
 
   async function removeExpired(): Promise<void> {
@@ -97,13 +107,18 @@ export function openHistory({ home, clock, log, store, blobs, journals, runs, en
     cancelTimer = clock.after(HOUR, sweep)
     sweeping = sweeping.then(removeExpired)
   }
-  sweep()
 
   return {
     remove,
     retention,
     expired,
     removed,
+    start() {
+      for (const [runId] of leaving.entries()) {
+        sweeping = sweeping.then(() => removeTraces(runId)).catch((error) => log(`Run ${runId} left traces`, error))
+      }
+      sweep()
+    },
     async setRetention(days) {
       await settings.update('retentionDays', () => days ?? undefined)
       sweep()
