@@ -417,7 +417,7 @@ test('a plan, a question, a write and several human steps are answered on the pa
   await page.goto(`/run?id=${runId}&tab=timeline`)
   await expect(page.locator('[data-span=wait]')).toHaveText('Waited for you')
   await page.getByRole('tab', { name: 'Overview' }).click()
-  await page.getByRole('button', { name: 'Approve' }).click()
+  await page.getByRole('button', { name: 'Approve', exact: true }).click()
   await page.getByLabel('Your answer').fill('Storefront')
   await page.keyboard.press('Enter')
   await page.getByRole('button', { name: 'See what would be written' }).click()

@@ -38,7 +38,7 @@ export function Changes({ changes }: { changes: BranchChanges }): ReactNode {
   const [shown, more] = useShowMore(files, { noun: 'file', first: 100, step: 500 })
   const target = into || 'your checkout'
   const fate = {
-    open: `not yet merged into ${target}`,
+    open: `to merge into ${target}`,
     merged: `merged into ${target}`,
     discarded: `discarded at ${tip.slice(0, 10)}`,
   }[status]
