@@ -1,4 +1,3 @@
-import { deflateSync } from 'node:zlib'
 import { strToU8, type ZipOptions, zipSync } from 'fflate'
 
 type Level = ZipOptions['level']
@@ -36,12 +35,12 @@ export const p = (text: string) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`
 export const word = (body: string, parts = {}, level: Level = 6) =>
   office('word/document.xml', { 'word/document.xml': `<w:document>${body}</w:document>`, ...parts }, level)
 
-export function excel(rows: string, settings = '') {
+export function excel(rows: string, settings = '', first = '東') {
   const formats = [0, 14, 164, 20, 10, 46, 165].map((id) => `<xf numFmtId="${id}"/>`).join('')
   return office('/xl/workbook.xml', {
     'xl/workbook.xml': `<workbook>${settings}<sheets><sheet name="Q1" r:id="worksheet1"/></sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': rels({ worksheet1: 'sheet.xml', styles: 'styles.xml', sharedStrings: '/xl/s.xml' }),
-    'xl/s.xml': '<sst><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si><si><t>a|b</t></si></sst>',
+    'xl/s.xml': `<sst><si><r><t>${first}</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si><si><t>a|b</t></si></sst>`,
     'xl/styles.xml': `<styleSheet><numFmt numFmtId="164" formatCode="d/m/yy h:mm"/>
       <numFmt numFmtId="165" formatCode="00000"/><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
       <cellXfs>${formats}</cellXfs></styleSheet>`,
@@ -49,10 +48,7 @@ export function excel(rows: string, settings = '') {
   })
 }
 
-/** One page, whose drawing commands are packed `times` over, as the format allows. */
-export function packedPdf(commands: Buffer, times = 1) {
-  let packed: Buffer = commands
-  for (let round = 0; round < times; round++) packed = deflateSync(packed, { level: 1 })
-  const filter = `/Filter[${'/FlateDecode'.repeat(times)}]/Length`
-  return Buffer.from(pdf([packed.toString('latin1')]).replace('/Length', filter), 'latin1')
+/** One page, with its drawing commands as zlib packs them. */
+export function packedPdf(packed: Buffer) {
+  return Buffer.from(pdf([packed.toString('latin1')]).replace('/Length', '/Filter/FlateDecode/Length'), 'latin1')
 }

@@ -5,9 +5,11 @@ import { dirname, join } from 'node:path'
 import * as fc from 'fast-check'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { textOf } from '#core/run/message.ts'
+import { systemClock } from '../system/clock.ts'
 import { createProcesses } from '../system/processes.ts'
 import { replaceFile } from '../system/replace-file.ts'
 import { describeShell, runCommandTool } from './command.ts'
+import { createDocuments } from './documents/read.ts'
 import { fileTools } from './files/index.ts'
 import { replaceText } from './files/replace-text.ts'
 import { findFiles, locate } from './paths.ts'
@@ -43,7 +45,8 @@ const bytesOf = (path) => fs.readFileSync(join(place.folder, path))
 
 async function call(name, input, more = {}) {
   const tool = toolNamed(name)
-  const context = { ...place, signal: new AbortController().signal, writeFile: replaceFile, ...more }
+  const readDocument = (bytes, name, page) => createDocuments('', systemClock).read(bytes, name, { page })
+  const context = { ...place, readDocument, signal: new AbortController().signal, writeFile: replaceFile, ...more }
   tool.effect(tool.input.parse(input), context)
   const output = await tool.run(input, context)
   return typeof output === 'string' ? output : (output.isError ? 'Error: ' : '') + textOf(output.parts)

@@ -2,7 +2,7 @@
 // gigabytes, and only a process of its own can be ended for either: a thread's limits do not count its buffers.
 import { Worker } from 'node:worker_threads'
 import { messageOf, Refusal } from '#core/refusal.ts'
-import { damaged, type Job, type Reply } from './job.ts'
+import { checkLength, damaged, type Job, type Reply } from './job.ts'
 
 /** On a thread of its own, since a parser may never give the main one back. It also notices that the server has gone. */
 const WATCH = `
@@ -15,7 +15,7 @@ setInterval(() => {
 async function replyTo({ format, bytes, name }: Job): Promise<Reply> {
   try {
     const read = format === 'pdf' ? (await import('./pdf.ts')).readPdf : (await import('./office.ts')).readOffice
-    return { text: await read(bytes, name) }
+    return { text: checkLength(await read(bytes, name), name) }
   } catch (error) {
     return { refusal: messageOf(error instanceof Refusal ? error : damaged(name, error)) }
   }

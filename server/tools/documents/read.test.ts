@@ -1,3 +1,4 @@
+import { deflateSync } from 'node:zlib'
 import { strToU8, zipSync } from 'fflate'
 import { afterAll, describe, expect, test } from 'vitest'
 import { textOf } from '#core/run/message.ts'
@@ -119,7 +120,7 @@ test('a file that takes too long, or whose reader is stopped, is given up, and t
     return () => {}
   }
   const timed = createDocuments(ROOT, { now: Date.now, after })
-  const slow = packedPdf(Buffer.alloc(2 ** 25, 'q Q '))
+  const slow = packedPdf(deflateSync(Buffer.alloc(2 ** 25, 'q Q ')))
   const stop = new AbortController()
   const stopped = timed.read(slow, 'a.pdf', { signal: stop.signal })
   const late = timed.read(slow, 'b.pdf')

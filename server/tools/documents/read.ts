@@ -5,13 +5,12 @@ import type { Clock } from '../../system/clock.ts'
 import { hashOf } from '../../system/hash.ts'
 import { PAGE_CHARACTERS, pageOf } from '../pages.ts'
 import { createHosts } from './hosts.ts'
-import type { Job } from './job.ts'
+import { type Job, MAX_CHARACTERS } from './job.ts'
 import { decodeText } from './text.ts'
 
 export const MAX_DOCUMENT_BYTES = 50 * 2 ** 20
 /** A long text is kept for this long after a page of it was read, so that the next page needs no parsing. */
 const KEPT_MS = 120_000
-const KEPT_TEXTS = 4
 
 export interface Document {
   parts: Part[]
@@ -47,7 +46,11 @@ export function createDocuments(root: string, clock: Clock): Documents {
     const text = kept.get(hash)?.text ?? (await hosts.textOf(job, signal))
     forget(hash)
     if (text.length > PAGE_CHARACTERS) kept.set(hash, { text, cancel: clock.after(KEPT_MS, () => forget(hash)) })
-    for (const old of [...kept.keys()].slice(0, -KEPT_TEXTS)) forget(old)
+    let room = MAX_CHARACTERS
+    for (const [key, older] of [...kept].reverse()) {
+      room -= older.text.length
+      if (room < 0) forget(key)
+    }
     return text
   }
 

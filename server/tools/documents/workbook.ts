@@ -1,9 +1,7 @@
 import { format, getFormatDateInfo, isDateFormat, isPercentFormat } from 'numfmt'
-import { Refusal } from '#core/refusal.ts'
 import type { Archive, Visitor } from './archive.ts'
+import { checkLength } from './job.ts'
 
-/** Cells share strings, so a small file can stand for far more text than it holds. */
-const MAX_CHARACTERS = 50 * 2 ** 20
 const DAYS_FROM_1900_TO_1904 = 1462
 
 /** The formats that a file names only by number (ECMA-376, 18.8.30), as far as they change what a value means. */
@@ -47,8 +45,7 @@ export async function readWorkbook(archive: Archive, main: string, name: string)
 
   let text = ''
   const write = (more: string): void => {
-    text += more
-    if (text.length > MAX_CHARACTERS) throw new Refusal(`${name} holds more than 50 MB of text. Split it.`)
+    text = checkLength(text + more, name)
   }
   for (const { title, part } of sheets) {
     write(`\n\n${title}`)

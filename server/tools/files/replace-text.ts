@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { Refusal } from '#core/refusal.ts'
 import { checkSize, formatOf } from '../documents/read.ts'
-import { withLineFeeds } from '../documents/text.ts'
+import { PIECE_CHARACTERS, withLineFeeds } from '../documents/text.ts'
 
 export interface Replacement {
   old: string
@@ -35,7 +35,10 @@ export function replaceText(before: Buffer, name: string, edit: Replacement): { 
   }
 
   const cursor = cursorIn(text)
+  // Bytes are made as it goes, since a text that is added to a million times takes far more than its length.
+  const done: Buffer[] = []
   let after = ''
+  let size = 0
   let copied = 0
   let places = 0
   for (let at = first; at >= 0; at = plain.indexOf(old, at + old.length)) {
@@ -45,11 +48,16 @@ export function replaceText(before: Buffer, name: string, edit: Replacement): { 
     const ends = text.slice(start, end).match(/\r\n?|\n/g) ?? []
     const replacement = lines.reduce((all, line, index) => all + (ends[index - 1] ?? ends.at(-1) ?? nearby) + line)
     after += text.slice(copied, start) + replacement
-    checkSize(after.length, `After this edit, ${name}`)
+    size += start - copied + replacement.length
+    checkSize(size, `After this edit, ${name}`)
+    if (after.length > PIECE_CHARACTERS) {
+      done.push(toBytes(after))
+      after = ''
+    }
     copied = end
     places++
   }
-  return { bytes: toBytes(after + text.slice(copied)), places }
+  return { bytes: Buffer.concat([...done, toBytes(after + text.slice(copied))]), places }
 }
 
 /** Maps rising offsets in the text with plain line feeds to offsets in the real one, in one pass. */

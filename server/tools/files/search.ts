@@ -7,7 +7,7 @@ import { locate } from '../paths.ts'
 import type { Place } from '../place.ts'
 import { type AnyTool, defineTool } from '../tool.ts'
 import { filesUnder } from './list.ts'
-import { withMatcher } from './matcher.ts'
+import { type Hit, withMatcher } from './matcher.ts'
 import { mayRead, pageInput, readBytes, readEffect } from './shared.ts'
 
 const MAX_MATCHES = 5000
@@ -28,9 +28,9 @@ export const searchFilesTool: AnyTool = defineTool({
       const found: string[] = []
       const skipped: string[] = []
       for (const batch of readBatches(context, await filesUnder(input, context, match), skipped)) {
-        const hits = await match(pattern, [...batch.values()])
+        const hits = await match(pattern, [...batch.values()], MAX_MATCHES + 1 - found.length)
         for (const [index, [file, text]] of [...batch].entries()) {
-          found.push(...quote(file, text, hits[index] ?? [], MAX_MATCHES + 1 - found.length))
+          for (const hit of hits[index] ?? []) found.push(quote(file, text, hit))
         }
         if (found.length > MAX_MATCHES) {
           found[MAX_MATCHES] = `[Stopped at ${count(MAX_MATCHES, 'line')}. Narrow the search to see the rest.]`
@@ -76,12 +76,8 @@ function readText(place: Place, file: string): string | undefined {
   }
 }
 
-function quote(file: string, text: string, hits: number[], max: number): string[] {
-  const lines = hits.length === 0 ? [] : text.split('\n')
-  return Array.from({ length: Math.min(max, hits.length / 2) }, (_, index) => {
-    const [number = 0, column = 0] = hits.slice(2 * index, 2 * index + 2)
-    const line = lines[number] ?? ''
-    const shown = line.length > MAX_LINE && column > MAX_LINE / 2 ? `…${line.slice(column - MAX_LINE / 3)}` : line
-    return `${file}:${number + 1}: ${clip(shown, MAX_LINE).toWellFormed()}`
-  })
+function quote(file: string, text: string, { line, start, end, column }: Hit): string {
+  const isFar = end - start > MAX_LINE && column > MAX_LINE / 2
+  const shown = isFar ? `…${text.slice(start + column - MAX_LINE / 3, end)}` : text.slice(start, end)
+  return `${file}:${line}: ${clip(shown, MAX_LINE).toWellFormed()}`
 }
