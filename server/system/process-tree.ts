@@ -11,6 +11,7 @@ import type { Duplex } from 'node:stream'
 import { spawn as crossSpawn } from 'cross-spawn'
 import which from 'which'
 import { Refusal } from '#core/refusal.ts'
+import { isOnShare } from '#core/workflow/paths.ts'
 
 /** How long a program has to leave by itself before it is killed. */
 const GRACE_MS = 400
@@ -73,7 +74,12 @@ function onPath(program: string, { env }: Launch): string {
 
 /** cmd.exe reads what `%NAME%` holds as part of the command. What `!NAME!` holds stays text. */
 function startCmd(command: string, options: SpawnOptions): ChildProcess {
-  const delayed = command.replace(/%(TUTTI_\w+)%/gi, '!$1!')
+  // Either way it would report success: for the first line alone, or from the Windows folder.
+  if (/[\r\n]/.test(command.trim()))
+    throw new Refusal('cmd.exe runs only one line. Join the lines with &&, or call a script.')
+  if (isOnShare(String(options.cwd)))
+    throw new Refusal(`cmd.exe cannot work in ${options.cwd}, which is on a network share.`)
+  const delayed = command.trim().replace(/%(TUTTI_\w+)%/gi, '!$1!')
   const args = ['/d', delayed === command ? '/v:off' : '/v:on', '/s', '/c', `"${delayed}"`]
   return spawn(`${process.env.SystemRoot}\\System32\\cmd.exe`, args, { ...options, windowsVerbatimArguments: true })
 }

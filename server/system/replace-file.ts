@@ -1,5 +1,15 @@
 import { hash } from 'node:crypto'
-import { closeSync, fchmodSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  closeSync,
+  fchmodSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 
 const REASONS: Record<string, string> = {
@@ -39,7 +49,8 @@ function replace(absolute: string, bytes: Uint8Array | string, beforeRename?: (f
   const file = create(temporary)
   try {
     try {
-      if (before) fchmodSync(file, before.mode)
+      // A disk that has no modes, such as FAT or some network shares, shows the same for all and refuses to set one.
+      if (before && before.mode !== fstatSync(file).mode) fchmodSync(file, before.mode)
       writeFileSync(file, bytes)
       beforeRename?.(file)
     } finally {
