@@ -1,6 +1,8 @@
-import { buffer } from 'node:stream/consumers'
 import { Refusal } from '#core/refusal.ts'
 import { plain } from './print.ts'
+
+/** More than any text that is read from stdin may be, even as UTF-16. */
+const MAX_BYTES = 2 ** 20
 
 /** Reads a key or a secret from the terminal without showing it. */
 export async function askHidden(message: string): Promise<string> {
@@ -11,9 +13,18 @@ export async function askHidden(message: string): Promise<string> {
 }
 
 /** All of stdin. A file that PowerShell wrote is UTF-16, and says so in its first bytes. */
-export async function readStdin(): Promise<string> {
+export async function readStdin(limit: string): Promise<string> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of process.stdin) {
+    size += chunk.length
+    if (size > MAX_BYTES) throw new Refusal(`The input is larger than the limit of ${limit}.`)
+    chunks.push(chunk)
+  }
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js')
-  return legacyHookDecode(await buffer(process.stdin), 'utf-8')
+  const text = legacyHookDecode(Buffer.concat(chunks), 'utf-8')
+  if (text.includes('\ufffd')) throw new Refusal('The input is not UTF-8 text. Save it as UTF-8.')
+  return text
 }
 
 export function keyIn(variable: string): string {

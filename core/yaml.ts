@@ -1,4 +1,16 @@
-import { Composer, CST, Document, isCollection, isMap, isScalar, isSeq, Parser, Scalar, YAMLParseError } from 'yaml'
+import {
+  Composer,
+  CST,
+  Document,
+  isCollection,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  Parser,
+  Scalar,
+  YAMLParseError,
+} from 'yaml'
 import { count } from './text.ts'
 
 /** A part is a key, a value, a sign, a gap or a line. Each takes about 400 bytes and 2 µs to read. */
@@ -45,16 +57,20 @@ class BoundedParser extends Parser {
   #scalarIsNext = false
 
   override *next(source: string): Generator<CST.Token, void> {
-    this.#parts++
     const isLongQuote = !this.#scalarIsNext && source.length > LONG_QUOTE && source[0] === '"' && source.endsWith('"')
+    this.count(source)
+    if (isLongQuote) this.quoted.set(this.offset, unquote(source, this.offset))
+    yield* super.next(isLongQuote ? `'${source.slice(1, -1)}'` : source)
+  }
+
+  count(source: string): void {
+    this.#parts++
     if (this.#scalarIsNext || source[0] === '"' || source[0] === "'") {
       for (let at = source.indexOf('\n'); at >= 0; at = source.indexOf('\n', at + 1)) this.#parts++
     } else if (source[0] === '*' || source[0] === '&') this.#aliases++
     this.#scalarIsNext = source === '\x1f'
     const excess = this.#excess()
     if (excess) throw errorAt(this.offset, excess, 'RESOURCE_EXHAUSTION')
-    if (isLongQuote) this.quoted.set(this.offset, unquote(source, this.offset))
-    yield* super.next(isLongQuote ? `'${source.slice(1, -1)}'` : source)
   }
 
   #excess(): string | undefined {
@@ -83,6 +99,21 @@ function complete(node: unknown, quoted: ReadonlyMap<number, string>): void {
   }
 }
 
+/** What a web page, a chat or an editor leaves in a file, and the library's error does not name. */
+const TRACES: [RegExp, string][] = [
+  [/^\s*```/, 'It has a ``` line from Markdown. Remove it'],
+  [/^\s*\/[/*]/, 'A comment starts with #'],
+  [
+    /^[ \t]*\u00a0|^\s*(- )?[\w-]+:\u00a0|^\s*-\u00a0/,
+    'It has a no-break space, as text from a web page does. Type a plain space',
+  ],
+]
+
+function explain(error: YAMLParseError, text: string): void {
+  const start = text.lastIndexOf('\n', error.pos[0] - 1) + 1
+  error.message = TRACES.find(([trace]) => trace.test(text.slice(start, start + 200)))?.[1] ?? error.message
+}
+
 /** `parseDocument` for text from outside, in bounded time and memory. Text past a limit gets an error in `errors`. */
 export function readYaml(
   text: string,
@@ -95,9 +126,18 @@ export function readYaml(
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 0
   try {
+    // Under a higher limit, the way to it would take gigabytes. So the parts are first only counted.
+    if (maxParts > MAX_PARTS && text.length > MAX_PARTS) {
+      const counter = Object.assign(new BoundedParser(), { maxParts })
+      for (const source of new Lexer().lex(text)) counter.count(source)
+    }
     const composer = new Composer({ ...options, ...plain, schema })
     const [document = new Document(), second] = composer.compose(parser.parse(text), true, text.length)
-    if (document.errors.length > 0) return document
+    const [error] = document.errors
+    if (error) {
+      explain(error, text)
+      return document
+    }
     if (second) throw errorAt(second.range[0], 'It holds more than one document', 'MULTIPLE_DOCS')
     complete(document.contents, parser.quoted)
     return document

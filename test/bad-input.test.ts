@@ -18,6 +18,8 @@ test.each([
   ['broken YAML', 'steps:\n  - id: a\n   name: [', /line 3: .*YAML/],
   ['an unknown key', 'steps:\n  - id: a\n    instuctions: x', /line 3: .*instuctions.*"instructions"/],
   ['a cycle', 'steps:\n  - { id: a, after: [b] }\n  - { id: b, after: [a] }', /line [23]: .*(cycle|circle|each other)/],
+  ['a fence from a chat', '```yaml\nsteps: []\n```', /line 1: .*Markdown/],
+  ['a no-break space', 'name:\u00a0A\nsteps: []', /line 1: .*no-break space/],
   ['a repeated id', 'steps:\n  - id: a\n  - id: a', /line 3: .*"a"/],
   [
     'one output of two parallel steps',
@@ -56,4 +58,27 @@ test('a file with a BOM, CRLF and a non-Latin name runs like a clean one', async
   const [clean, saved] = model.requests.map(({ body }) => body)
   expect(JSON.stringify(saved)).toContain('Første linje\\n第二行')
   expect(saved).toEqual(clean)
+})
+
+test.each([
+  ['UTF-16, as Windows PowerShell writes', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
+  ['lone CRs', (text) => text.replaceAll('\n', '\r')],
+])('a file with %s opens, and keeps its comments when it is saved', async (_, saved) => {
+  const file = box.write('saved.tutti.yaml', saved('# Zoë\nsteps:\n  - id: a\n'))
+  const { revision } = await box.api.editor.read.query({ file })
+  await box.api.editor.save.mutate({ file, revision, edits: [{ type: 'addStep', step: { id: 'b' } }] })
+  expect(box.read(file)).toMatch(/^\ufeff?# Zoë\s+steps:\s+- id: a\s+- id: b\s+$/)
+})
+
+test('a package, a skill or pasted JSON in an older encoding is refused, not read with wrong letters', async () => {
+  const old = (text: string) => Buffer.from(text, 'latin1')
+  const shared = JSON.stringify({ tuttiPackage: 1, workflow: 'steps: [{ id: a, name: Zoë }]', files: [] })
+  const preview = (bytes: Buffer) => box.api.share.preview.query({ file: box.write('a.tutti-package', bytes) })
+  await expect(preview(old(shared))).rejects.toThrow('Save it as UTF-8')
+  expect(await preview(Buffer.from(`\ufeff${shared}`, 'utf16le'))).toMatchObject({ files: [] })
+  box.write('skills/a/SKILL.md', old('---\ndescription: For Zoë\n---\nText'))
+  const [skill] = await box.api.skills.list.query({ folder: box.folder })
+  expect(skill.fault.reason).toContain('Save it as UTF-8')
+  const pasted = await box.start(['mcp', 'add', '--paste', '-'], { stdin: old('{"command": "/Zoë/a"}') }).done
+  expect(pasted).toMatchObject({ code: 2, stderr: expect.stringContaining('Save it as UTF-8') })
 })

@@ -37,7 +37,7 @@ function quoted(name: string): string {
 
 async function serversIn({ paste, popular }: AddOptions): Promise<Pasted[]> {
   if ((paste === undefined) === (popular === undefined)) throw new Refusal('Give either --paste or --popular.')
-  if (paste !== undefined) return parsePaste(paste === '-' ? await readStdin() : paste)
+  if (paste !== undefined) return parsePaste(paste === '-' ? await readStdin('256 kB') : paste)
   const found = POPULAR.find(({ name }) => name === popular)
   if (!found) throw new Refusal(`There is no popular server "${popular}". Choose ${listOf(POPULAR_NAMES, 'or')}.`)
   return [found]

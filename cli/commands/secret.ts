@@ -31,7 +31,7 @@ export function register(program: Command): void {
     .argument('<name>', 'letters, digits and _')
     .option(...site)
     .action(async (name: string, options: { site?: string[] }) => {
-      await save(name, await (process.stdin.isTTY ? askHidden(`Value of ${name}`) : readStdin()), options.site)
+      await save(name, await (process.stdin.isTTY ? askHidden(`Value of ${name}`) : readStdin('64 kB')), options.site)
     })
   const bindExample = 'tutti secret bind GITHUB_TOKEN --site api.github.com --site uploads.github.com'
   command('bind <name>', 'Replace the sites of a secret, and keep its value', bindExample)

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { readFileSync, realpathSync, statSync } from 'node:fs'
 import type { Document } from 'yaml'
 import { convert } from '#core/import/convert.ts'
@@ -8,6 +7,7 @@ import { type ParsedFile, type ParsedWorkflow, parseWorkflowFile } from '#core/w
 import type { Patched } from '#core/workflow/patch/patch.ts'
 import { isImportable, isOnShare, isPackage } from '#core/workflow/paths.ts'
 import { MAX_FILE_BYTES, type Workflow } from '#core/workflow/schema.ts'
+import { decodeExactly, withLineFeeds } from '../tools/documents/text.ts'
 
 /** Lists read every known file in turn, so a cache that is one file too small would never hit. */
 const CACHED_BYTES = 16 * 2 ** 20
@@ -64,9 +64,11 @@ function bytesOf(file: string): Buffer {
   }
 }
 
+/** As it is on disk, with any BOM. Only lines that all end in a lone CR, which YAML's reader misses, are changed. */
 export function textOf(file: string, bytes = bytesOf(file)): string {
-  if (isUtf8(bytes)) return bytes.toString()
-  throw new Refusal(`${file} cannot be read: it is not UTF-8 text. Save it as UTF-8.`)
+  const text = decodeExactly(bytes)
+  if (text === undefined) throw new Refusal(`${file} cannot be read: it is not UTF-8 text. Save it as UTF-8.`)
+  return text.includes('\n') ? text : withLineFeeds(text)
 }
 
 export function pickWorkflow({ file, workflows, active, faults }: LoadedFile, id = active): ParsedWorkflow {

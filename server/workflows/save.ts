@@ -1,4 +1,4 @@
-import { accessSync, constants, fsyncSync, readFileSync, writeFileSync } from 'node:fs'
+import { accessSync, constants, fsyncSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { stringify } from 'yaml'
 import { messageOf, Refusal } from '#core/refusal.ts'
@@ -13,7 +13,7 @@ import { MAX_FILE_BYTES } from '#core/workflow/schema.ts'
 import { type Channel, createChannel } from '#server/system/channel.ts'
 import { hashOf, newId } from '#server/system/hash.ts'
 import { replaceFile } from '#server/system/replace-file.ts'
-import { type LoadedFile, type Loader, pickWorkflow, type WorkflowRef } from './load.ts'
+import { type LoadedFile, type Loader, pickWorkflow, textOf, type WorkflowRef } from './load.ts'
 
 /** Every change to a workflow file goes through here. Each call reads, changes and writes in one tick. */
 export interface Saver {
@@ -61,7 +61,7 @@ function saveOver({ file, text }: LoadedFile, next: string): void {
     accessSync(file, constants.W_OK)
     replaceFile(file, next, (written) => {
       fsyncSync(written)
-      if (readFileSync(file, 'utf8') !== text) throw stale(file)
+      if (textOf(file) !== text) throw stale(file)
     })
   } catch (error) {
     throw error instanceof Refusal ? error : new Refusal(`${file} cannot be saved: ${messageOf(error)}`)

@@ -3,7 +3,6 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -16,7 +15,7 @@ import { MAX_PACKAGE_BYTES, type OpenedPackage, parsePackage } from '#core/share
 import { freeId } from '#core/workflow/edits/data.ts'
 import type { Placed } from '#core/workflow/key.ts'
 import { hashOf } from '../../system/hash.ts'
-import { realFile } from '../../workflows/load.ts'
+import { realFile, textOf } from '../../workflows/load.ts'
 import type { Trust } from '../../workflows/trust.ts'
 
 export interface Preview extends Contents {
@@ -28,7 +27,7 @@ export interface Preview extends Contents {
 
 function open(path: string): OpenedPackage & { file: string; hash: string } {
   const file = realFile(path, MAX_PACKAGE_BYTES)
-  const text = readFileSync(file, 'utf8')
+  const text = textOf(file)
   return { ...parsePackage(text), file, hash: hashOf(text) }
 }
 

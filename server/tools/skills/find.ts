@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, Refusal } from '#core/refusal.ts'
 import { parseSkill, type SkillFault, type SkillText } from '#core/skills/parse.ts'
-import { decodeText } from '../documents/text.ts'
+import { decodeExactly, decodeText } from '../documents/text.ts'
 
 export const SKILL_FILE = 'SKILL.md'
 export const MAX_SKILL_BYTES = 2 ** 20
@@ -33,8 +33,9 @@ export type BrokenSkill = Found & { fault: SkillFault }
 export function readSkillFile(file: string): string {
   const stats = statSync(file)
   if (!stats.isFile() || stats.size > MAX_SKILL_BYTES) throw new Refusal('It must be a file of at most 1 MB.')
-  const text = decodeText(readFileSync(file))
-  if (text === undefined) throw new Refusal('It is not text. Save it as UTF-8.')
+  const bytes = readFileSync(file)
+  const text = decodeExactly(bytes) && decodeText(bytes)
+  if (text === undefined) throw new Refusal('It is not UTF-8 text. Save it as UTF-8.')
   return text
 }
 
