@@ -1,7 +1,14 @@
-import { readFileSync, truncateSync } from 'node:fs'
+import { once } from 'node:events'
+import { readFileSync, statSync, truncateSync } from 'node:fs'
+import { request } from 'node:http'
 import { join } from 'node:path'
+import { constants, deflateRawSync, gzipSync } from 'node:zlib'
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
-import { ROOT, sandbox } from './harness.ts'
+import { excel, packedPdf, pdf, word, words } from './documents.ts'
+import { ROOT, sandbox, until } from './harness.ts'
+import { httpMock, said } from './mcp-mock.ts'
+import { agent, type Call, follow } from './mcp-team.ts'
+import { site } from './site.ts'
 
 const MB = 2 ** 20
 const box = sandbox({ NODE_OPTIONS: '--max-old-space-size=400' })
@@ -9,7 +16,7 @@ let pid: number
 
 beforeAll(async () => {
   pid = (await box.serve()).pid
-  await box.provider(() => 'Done.')
+  await box.provider(follow)
   await box.ok('api', 'on')
 })
 afterEach(async () => {
@@ -59,10 +66,10 @@ test('5,000 steps in nearly 10 MB are read', async () => {
   await box.ok('check', box.write('large.tutti.yaml', `steps:\n${times(5000, step)}`))
 })
 
-const post = async (path: string, key: string, bytes: number) => {
+const post = async (path: string, key: string, body: string) => {
   const accept = 'application/json, text/event-stream'
   const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json', accept }
-  const response = await fetch(box.endpoint().url + path, { method: 'POST', headers, body: `"${'x'.repeat(bytes)}"` })
+  const response = await fetch(box.endpoint().url + path, { method: 'POST', headers, body })
   return `${response.status} ${await response.text()}`
 }
 const refusal = async (args: string[], stdin?: string) => {
@@ -73,6 +80,30 @@ const refusal = async (args: string[], stdin?: string) => {
 const thrown = (call: Promise<unknown>) => call.then(() => 'It was accepted.', String)
 const ref = () => ({ file: box.write('one.tutti.json', ONE) })
 const GB = 1024 * MB
+const WORDS = 'a '.repeat(8 * MB)
+const objects = (n: number) => `[${'{},'.repeat(n)}{}]`
+const token = async () => (await box.api.localApi.config.query()).mcpServers.tutti.headers.Authorization.slice(7)
+
+async function trusted(name: string, workflow: object) {
+  const file = box.write(name, workflow)
+  const { grants } = await box.api.workflows.check.query({ file })
+  await box.api.workflows.trust.mutate({ file, keys: grants.map(({ key }) => key) })
+  return file
+}
+
+/** What an agent that makes this call is told. */
+async function told(call: Call, access = {}) {
+  const file = await trusted('call.tutti.json', { access, steps: [agent('a', [call])] })
+  const { runId } = await box.api.runs.start.mutate({ file })
+  return JSON.parse((await box.waitForStatus(runId, 'completed')).result).results[0]
+}
+const read = (bytes: Buffer | string) => told(['read_file', { path: box.write('document', bytes) }])
+
+/** Each piece ends on a whole byte, so one piece can be repeated: 2 GB of spaces. */
+function pdfBomb() {
+  const piece = deflateRawSync(Buffer.alloc(MB, ' '), { finishFlush: constants.Z_FULL_FLUSH })
+  return packedPdf(Buffer.concat([Buffer.from([0x78, 1]), ...Array(2048).fill(piece)]))
+}
 
 test.each([
   ['a workflow file', () => thrown(box.api.runs.start.mutate({ file: fileOf('big.tutti.yaml', GB) })), /10 MB/],
@@ -121,19 +152,106 @@ test.each([
       post(
         `/upload?${new URLSearchParams({ ...ref(), workflowId: 'one', name: 'a.txt' })}`,
         box.endpoint().key,
-        51 * MB,
+        'x'.repeat(51 * MB),
       ),
     /^413 .*50 MB/,
   ],
   ['a memory line', () => refusal(['memory', 'add', 'x'.repeat(501), '--about-you']), /500/],
-  ['a request', () => post('/trpc/runs.start', box.endpoint().key, 65 * MB), /^413 /],
+  ['a request', () => post('/trpc/runs.start', box.endpoint().key, 'x'.repeat(65 * MB)), /^413 .*64 MB/],
+  ['a call to /mcp', async () => post('/mcp', await token(), 'x'.repeat(5 * MB)), /^413 .*4 MB/],
+  ['the values of a call to /mcp', async () => post('/mcp', await token(), objects(MB)), /^413 .*100,000 values/],
+  ['the files of a package', () => refusal(['import', box.write('a.tutti-package', objects(8 * MB))]), /2,000 files/],
+  ['the values of an import', () => refusal(['import', box.write('a.cerevisor', objects(3 * MB))]), /750,000 values/],
+  ['the lines of a sub-agent', () => refusal(['import', box.write('a.md', '- a\n'.repeat(2 * MB))]), /750,000 lines/],
+  ['the lines of a memory import', () => refusal(['memory', 'import', box.path('a.md')]), /50,000 lines/],
   [
-    'a call to /mcp',
-    async () => post('/mcp', /Bearer ([^"]+)/.exec(await box.ok('api', 'config'))?.[1] ?? '', 5 * MB),
-    /^413 /,
+    'a memory line, by far',
+    () => thrown(box.api.memory.lines.save.mutate({ lines: [{ layer: 'you', text: WORDS }] })),
+    /500 characters/,
+  ],
+  ["a context's name", () => thrown(box.api.memory.contexts.add.mutate({ name: WORDS })), /80 characters/],
+  [
+    'a text to fill memory from',
+    () => thrown(box.api.memory.draft.fill.mutate({ layer: 'you', source: { text: WORDS } })),
+    /120,000/,
+  ],
+  ['a factory request', () => thrown(box.api.factory.add.mutate({ ...ref(), request: WORDS })), /100,000 characters/],
+  [
+    "the Operator's goals",
+    () =>
+      thrown(
+        box.api.operator.set.mutate({ ...ref(), settings: { on: true, goals: WORDS, everyMinutes: 9, capUsd: 1 } }),
+      ),
+    /goals.* 10,000 characters/,
+  ],
+  ['the pages of a PDF', () => read(pdf(Array(2001).fill(words('a')))), /2,000 pages/],
+  ['the memory that a PDF takes', () => read(pdfBomb()), /1 GB of memory/],
+  [
+    'the parts of a Word file',
+    () => read(word('', Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [n, ''])), 0)),
+    /20,000 parts/,
+  ],
+  [
+    'the text of a workbook',
+    () => read(excel(`<row>${'<c t="s"><v>0</v></c>'.repeat(51)}</row>`, '', 'x'.repeat(MB))),
+    /50 MB of text/,
+  ],
+  ['a file that is read', () => told(['read_file', { path: fileOf('big.txt', GB) }]), /50 MB/],
+  ['the sides of an image', () => read(Buffer.from('GIF89a\xff\xff\x01\0', 'latin1')), /8,000 pixels/],
+  [
+    'a web answer',
+    async () => {
+      const bomb = Buffer.concat(Array(900).fill(gzipSync(Buffer.alloc(MB, 'x'))))
+      const web = await site((_, response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(bomb))
+      return told(['web_fetch', { url: web.url }], { files: 'read', web: 'approved', sites: [web.host] }).finally(
+        web.close,
+      )
+    },
+    /larger than 5 MB/,
+  ],
+  [
+    "an MCP server's answer",
+    async () => {
+      await using mock = await httpMock({ call: () => said('x'.repeat(65 * MB)) })
+      await box.ok('mcp', 'add', 'm', '--paste', mock.url, '--trust')
+      return await told(['m__echo'], { mcp: ['m'] })
+    },
+    /more than 64 MB/,
   ],
 ])('past the limit on %s, the answer is a refusal', async (_, attempt, cause) => {
   expect(await attempt()).toMatch(cause)
+})
+
+test('a file of eight million Windows lines is searched and edited', async () => {
+  const path = box.write('rows.csv', `${'1,2\r\n'.repeat(8 * MB)}end`)
+  expect(await told(['search_files', { path, pattern: '2$' }])).toContain('rows.csv:2: 1,2\n')
+  expect(await told(['edit_file', { path, old: '2\nend', new: '3\nlast' }])).toContain('1 place')
+  expect(box.read(path).slice(-14)).toBe('1,2\r\n1,3\r\nlast')
+})
+
+test('results past their limit are left out, which the command says, and stay in the journal', async () => {
+  // As JSON, each of these bytes takes six characters.
+  const run = 'node -e "process.stdout.write(Buffer.alloc(9e6))"'
+  const file = await trusted('long.tutti.json', { steps: ['a', 'b'].map((id) => ({ id, type: 'command', run })) })
+  const { code, stderr } = await box.tutti('run', file, '--wait', '--out', 'long.json')
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('100 million characters') })
+  const { status, result, leftOut, overview, recordDir } = JSON.parse(box.read('long.json'))
+  expect({ status, result, leftOut }).toEqual({ status: 'completed', result: '', leftOut: true })
+  expect(overview.agents.map((step) => step.leftOut ?? step.result.length)).toEqual([9e6, true])
+  expect(statSync(join(recordDir, 'journal.jsonl')).size).toBeGreaterThan(2 * 6 * 9e6)
+})
+
+test('signed deliveries that nobody has proven yet are held only up to a limit', async () => {
+  const file = await trusted('hook.tutti.json', { ...ONE, triggers: { webhook: {} } })
+  const { url } = await box.api.triggers.webhook.query({ file, workflowId: 'hook' })
+  const headers = { 'x-hub-signature-256': 'sha256=0' }
+  const body = Buffer.alloc(21 * MB)
+  const unfinished = Array.from({ length: 5 }, () => request(url, { method: 'POST', headers, agent: false }))
+  for (const each of unfinished) each.on('error', () => {}).write(body)
+  const [refused] = await Promise.any(unfinished.map((each) => once(each, 'response')))
+  expect(refused.statusCode).toBe(429)
+  for (const each of unfinished) each.destroy()
+  await until(async () => (await fetch(url, { method: 'POST', headers, body })).status === 401)
 })
 
 test('the table of limits names nothing twice', () => {

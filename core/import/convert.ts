@@ -1,6 +1,7 @@
 import { Document, isScalar, visit } from 'yaml'
+import { hasMoreValues } from '../json.ts'
 import { messageOf, Refusal } from '../refusal.ts'
-import { clip } from '../text.ts'
+import { clip, count } from '../text.ts'
 import { type Data, isData } from '../workflow/edits/data.ts'
 import { baseName } from '../workflow/paths.ts'
 import { FORMAT_VERSION, type WorkflowData } from '../workflow/schema.ts'
@@ -10,6 +11,8 @@ import { fromSubAgent } from './sub-agent.ts'
 
 const MAX_DEPTH = 6
 const MAX_WORKFLOWS = 200
+/** Of JSON, or lines of a sub-agent. More would not make a workflow file that can be read. */
+const MAX_VALUES = 750_000
 
 export interface Converted {
   /** A workflow file, or a world file. */
@@ -88,7 +91,11 @@ export function projectOf(file: string): string {
 
 function convertData(text: string, file: string, inPlace: boolean, notes: Notes): object {
   const stem = baseName(file).split('.')[0] || 'workflow'
-  if (!/\.md$/i.test(file)) return fromJson(parseJson(text, file), file, stem, notes)
+  const isJson = !/\.md$/i.test(file)
+  if (isJson ? hasMoreValues(text, MAX_VALUES) : text.split(/\r\n?|\n/, MAX_VALUES + 1).length > MAX_VALUES) {
+    throw new Refusal(`${file} has more than ${count(MAX_VALUES, isJson ? 'value' : 'line')}.`, 'invalid')
+  }
+  if (isJson) return fromJson(parseJson(text, file), file, stem, notes)
   return { ...fromSubAgent(text, file, stem, notes), folder: inPlace ? projectOf(file) : undefined }
 }
 

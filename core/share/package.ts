@@ -1,9 +1,10 @@
 import * as z from 'zod'
+import { hasMoreValues } from '../json.ts'
 import { messageOf, Refusal } from '../refusal.ts'
-import { clip } from '../text.ts'
+import { clip, count } from '../text.ts'
 import { parseWorkflowFile } from '../workflow/parse.ts'
 import { insideFolder, isHidden, isWorkflowFile } from '../workflow/paths.ts'
-import type { Workflow } from '../workflow/schema.ts'
+import { MAX_FILE_BYTES, type Workflow } from '../workflow/schema.ts'
 import { checksOf, skillsOf } from '../workflow/step.ts'
 
 export const PACKAGE_VERSION = 1
@@ -13,10 +14,10 @@ export const MAX_PACKAGE_FILES = 2000
 const packageSchema = z.strictObject({
   tuttiPackage: z.literal(PACKAGE_VERSION),
   /** The text of a workflow or world file. */
-  workflow: z.string(),
+  workflow: z.string().max(MAX_FILE_BYTES, 'Its workflow is larger than 10 MB.'),
   files: z
     .array(z.strictObject({ path: z.string().max(1000), base64: z.base64(), executable: z.boolean().optional() }))
-    .max(MAX_PACKAGE_FILES),
+    .max(MAX_PACKAGE_FILES, `It holds more than ${count(MAX_PACKAGE_FILES, 'file')}.`),
 })
 
 export type Package = z.output<typeof packageSchema>
@@ -90,6 +91,7 @@ function checkFiles(files: readonly PackedFile[], workflows: readonly Workflow[]
 
 /** Reads a package's text. Throws a `Refusal` for anything that an export would not have written. */
 export function parsePackage(text: string): OpenedPackage {
+  if (hasMoreValues(text, 10 * MAX_PACKAGE_FILES)) refuse(`it holds more than ${count(MAX_PACKAGE_FILES, 'file')}.`)
   let data: unknown
   try {
     data = JSON.parse(text.replace(/^\uFEFF/, ''))

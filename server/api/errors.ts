@@ -1,17 +1,23 @@
-import { prettifyError, ZodError } from 'zod'
+import { type core, ZodError } from 'zod'
 import { messageOf, Refusal } from '#core/refusal.ts'
+import { count } from '#core/text.ts'
 import type { Log } from '../system/log.ts'
 
-/** A message that is a whole sentence was written for people, and needs no pointer to its field. */
-function wordsOf(error: ZodError): string {
-  const messages = error.issues.map(({ message }) => message)
-  return messages.every((message) => /^[A-Z].*\.$/.test(message)) ? messages.join('\n') : prettifyError(error)
+const MAX_LISTED = 10
+
+function wordsOf(issue: core.$ZodIssue): string {
+  // A message that is a whole sentence was written for people, and needs no pointer to its field.
+  if (/^[A-Z].*\.$/.test(issue.message)) return issue.message
+  const field = issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'The request'
+  const unit = issue.code === 'too_big' && { string: 'character', array: 'item' }[issue.origin as string]
+  return unit ? `${field} can have at most ${count(Number(issue.maximum), unit)}.` : `${field}: ${issue.message}`
 }
 
 /** The refusal that an error amounts to, if it is the caller's doing. */
 export function refusalIn(error: unknown): Refusal | undefined {
   if (error instanceof Refusal) return error
-  return error instanceof ZodError ? new Refusal(wordsOf(error), 'bad-input') : undefined
+  if (!(error instanceof ZodError)) return undefined
+  return new Refusal(error.issues.slice(0, MAX_LISTED).map(wordsOf).join('\n'), 'bad-input')
 }
 
 /** What a caller is told. Anything but a refusal is Tutti's own fault, and is logged. */

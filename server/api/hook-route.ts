@@ -4,11 +4,14 @@ import { Refusal } from '#core/refusal.ts'
 import { hashOf } from '../system/hash.ts'
 import { signatureOf } from '../system/signature.ts'
 import { CHAIN_HEADER } from '../workflows/hooks.ts'
+import { readBody } from './body.ts'
 import { bearerOf, sameKey } from './keys.ts'
 import type { Parts } from './parts.ts'
 import { type Handler, sendJson } from './route.ts'
 
 const MAX_BODY_BYTES = 25 * 2 ** 20
+/** A signature can be checked only once the body is whole, so until then anyone may have sent it. */
+const MAX_UNPROVEN_BYTES = 4 * MAX_BODY_BYTES
 /** How far a Standard Webhooks timestamp may be from now. */
 const TOLERANCE_SECONDS = 300
 const ID_HEADERS = ['idempotency-key', 'webhook-id', 'x-github-delivery']
@@ -17,22 +20,6 @@ const NO_PROOF =
 
 function header({ headers }: IncomingMessage, name: string): string {
   return String(headers[name] ?? '')
-}
-
-/** Undefined past the limit. The rest is then read and thrown away, so that the sender gets to see the answer. */
-function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
-  if (Number(header(request, 'content-length')) > MAX_BODY_BYTES) return Promise.resolve(undefined)
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = []
-    let size = 0
-    request.on('data', (chunk: Buffer) => {
-      size += chunk.length
-      if (size <= MAX_BODY_BYTES) return chunks.push(chunk)
-      chunks.length = 0
-      return resolve(undefined)
-    })
-    request.on('end', () => resolve(Buffer.concat(chunks))).on('error', reject)
-  })
 }
 
 function isSigned(request: IncomingMessage, body: Buffer, secret: string, now: number): boolean {
@@ -48,6 +35,7 @@ function isSigned(request: IncomingMessage, body: Buffer, secret: string, now: n
 
 /** `POST /hooks/<id>`. It answers under any `Host`, so it tells nothing of this computer. */
 export function hookRoute({ automation, hookSecrets, clock }: Parts): Handler {
+  let unproven = 0
   return async (request, response) => {
     const refuse = (status: number, error: string, headers: Record<string, string> = {}): void =>
       sendJson(response.setHeaders(new Map(Object.entries(headers))), status, { error })
@@ -65,7 +53,18 @@ export function hookRoute({ automation, hookSecrets, clock }: Parts): Handler {
     const hasToken = tokens.some((token) => token && sameKey(token, secret))
     const maySign = header(request, 'webhook-signature') || header(request, 'x-hub-signature-256')
     if (!hasToken && !maySign) return refuse(401, NO_PROOF)
-    const bytes = await readBody(request)
+    let held = 0
+    let hasRoom = true
+    const admit = (size: number): boolean => {
+      held += size
+      unproven += size
+      hasRoom = unproven <= MAX_UNPROVEN_BYTES
+      return hasRoom
+    }
+    const bytes = await readBody(request, MAX_BODY_BYTES, hasToken ? undefined : admit).finally(() => {
+      unproven -= held
+    })
+    if (!hasRoom) return refuse(429, 'Too many signed deliveries are arriving at once.', { 'retry-after': '10' })
     if (!bytes) return refuse(413, `A delivery can hold at most ${MAX_BODY_BYTES / 2 ** 20} MB.`)
     if (!hasToken && !isSigned(request, bytes, secret, clock.now())) return refuse(401, NO_PROOF)
 

@@ -1,13 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import * as z from 'zod'
+import { count } from '#core/text.ts'
 import { isOnShare } from '#core/workflow/paths.ts'
+import { MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS } from '../workflows/attachments.ts'
 
 /** The server's own working folder means nothing to a caller. */
 export const absolutePath = z.string().refine(isAbsolute, 'Give an absolute path.')
 
 export const ofRun = z.object({ runId: z.string() })
-export const ofWorkflow = z.object({ file: absolutePath, workflowId: z.string().optional() })
+export const ofFile = z.object({ file: absolutePath })
+export const ofWorkflow = ofFile.extend({ workflowId: z.string().optional() })
 
 /** A workflow as runs, queues and drafts know it: by its id and its file's real path. The file may have gone. */
 export const placed = z.object({
@@ -34,7 +37,7 @@ export const runRequest = ofWorkflow.extend({
   message: z.string().optional(),
   inputs: z.record(z.string(), z.string()).optional(),
   /** Files to attach. */
-  files: z.array(absolutePath).optional(),
+  files: z.array(absolutePath).max(MAX_ATTACHMENTS, TOO_MANY_ATTACHMENTS).optional(),
   unattended: z.boolean().optional(),
   /** Runs only this step. */
   only: z.string().optional(),
@@ -45,8 +48,12 @@ export const runRequest = ofWorkflow.extend({
 })
 
 /** What a person says in a conversation. */
-export const chatMessage = z
-  .string()
-  .trim()
-  .min(1, 'Write a message first.')
-  .max(100_000, 'A message can have at most 100,000 characters.')
+export function said(what: string, most: number): z.ZodString {
+  return z
+    .string()
+    .trim()
+    .min(1, 'Write a message first.')
+    .max(most, `${what} can have at most ${count(most, 'character')}.`)
+}
+
+export const chatMessage = said('A message', 100_000)

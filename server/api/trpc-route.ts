@@ -6,9 +6,7 @@ import { bearerOf } from './keys.ts'
 import type { Parts } from './parts.ts'
 import { type Handler, isOurs } from './route.ts'
 import { appRouter } from './router.ts'
-import type { Context } from './trpc.ts'
-
-const MAX_BODY_BYTES = 64 * 2 ** 20
+import { type Context, MAX_BODY_BYTES } from './trpc.ts'
 
 export function trpcRoute(parts: Parts): Handler {
   return (req, res, detach) =>

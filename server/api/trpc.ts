@@ -5,6 +5,8 @@ import { refusalIn } from './errors.ts'
 import type { KeyKind } from './keys.ts'
 import type { Parts } from './parts.ts'
 
+export const MAX_BODY_BYTES = 64 * 2 ** 20
+
 export interface Context extends Parts {
   key: string
   caller: KeyKind
@@ -21,9 +23,11 @@ const t = initTRPC
     defaultMeta: { who: ['owner'] },
     /** A refusal reaches a client as the error's `message`, with its code in `data.refusal`. */
     errorFormatter({ shape, error }) {
-      const refusal = refusalIn(error.cause)
-      const code = refusal?.code ?? (error.code === 'PAYLOAD_TOO_LARGE' ? 'too-large' : undefined)
-      return { ...shape, message: refusal?.message ?? shape.message, data: { ...shape.data, refusal: code } }
+      const refusal =
+        error.code === 'PAYLOAD_TOO_LARGE'
+          ? new Refusal(`A request can hold at most ${MAX_BODY_BYTES / 2 ** 20} MB.`, 'too-large')
+          : refusalIn(error.cause)
+      return { ...shape, message: refusal?.message ?? shape.message, data: { ...shape.data, refusal: refusal?.code } }
     },
   })
 

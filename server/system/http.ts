@@ -22,7 +22,7 @@ export interface Http {
   /** The caller reads the body or calls its `dump`. Throws an `HttpError`, or the signal's reason. */
   request(url: string | URL, options?: HttpOptions): Promise<HttpResponse>
   /** `request` in the shape of `fetch`, for libraries that take one. */
-  fetch(url: string | URL | Request, init?: RequestInit & Pick<HttpOptions, 'idleMs'>): Promise<Response>
+  fetch(url: string | URL | Request, init?: RequestInit & Pick<HttpOptions, 'idleMs' | 'maxBytes'>): Promise<Response>
   proxyFor(url: URL): URL | undefined
   /** Loads the HTTP library ahead of the first request. */
   load(): Promise<unknown>
@@ -84,12 +84,12 @@ function toResponse({ statusCode: status, headers, body }: HttpResponse): Respon
 export function withFetch(request: Http['request']): Pick<Http, 'request' | 'fetch'> {
   return {
     request,
-    async fetch(target, { idleMs, signal, ...init } = {}) {
+    async fetch(target, { idleMs, maxBytes, signal, ...init } = {}) {
       const sent = new Request(target, init)
       const body = typeof init.body === 'string' ? init.body : sent.body ? await sent.bytes() : undefined
       const headers = Object.fromEntries(sent.headers)
       return toResponse(
-        await request(sent.url, { method: sent.method, headers, body, signal: signal ?? undefined, idleMs }),
+        await request(sent.url, { method: sent.method, headers, body, signal: signal ?? undefined, idleMs, maxBytes }),
       )
     },
   }

@@ -7,6 +7,7 @@ import { realFile } from './load.ts'
 
 export const MAX_ATTACHMENT_BYTES = 50 * 2 ** 20
 export const MAX_ATTACHMENTS = 50
+export const TOO_MANY_ATTACHMENTS = `A run takes at most ${MAX_ATTACHMENTS} attachments. Use forEach for more files.`
 
 export interface ReadAttachment {
   attachment: Attachment
@@ -14,8 +15,7 @@ export interface ReadAttachment {
 }
 
 export function checkAttachments(paths: readonly string[]): void {
-  if (paths.length > MAX_ATTACHMENTS)
-    throw new Refusal(`A run takes at most ${MAX_ATTACHMENTS} attachments. Use forEach for more files.`)
+  if (paths.length > MAX_ATTACHMENTS) throw new Refusal(TOO_MANY_ATTACHMENTS)
   for (const path of paths) realFile(path, MAX_ATTACHMENT_BYTES)
 }
 

@@ -1,12 +1,10 @@
-import { toNodeHandler } from '@modelcontextprotocol/node'
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server'
+import { McpServer } from '@modelcontextprotocol/server'
 import manifest from '../../../package.json' with { type: 'json' }
 import { explain } from '../errors.ts'
 import type { Parts } from '../parts.ts'
 import type { Handler } from '../route.ts'
+import { serveMcp } from './serve.ts'
 import { mcpTools } from './tools.ts'
-
-const limit = { maxRequestBodySize: 4 * 2 ** 20 }
 
 function serverFor(parts: Parts): McpServer {
   const server = new McpServer({ name: 'tutti', version: manifest.version })
@@ -26,9 +24,5 @@ function serverFor(parts: Parts): McpServer {
 
 /** It keeps no sessions: every request shows its token, so a rotated one fails at once. */
 export function mcpRoute(parts: Parts): Handler {
-  const handle = toNodeHandler(
-    createMcpHandler(() => serverFor(parts), limit),
-    limit,
-  )
-  return (request, response) => handle(request, response)
+  return serveMcp(() => serverFor(parts), 4)
 }

@@ -1,12 +1,10 @@
-import { toNodeHandler } from '@modelcontextprotocol/node'
-import { createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server'
+import { Server, type Tool } from '@modelcontextprotocol/server'
 import type { StepTools } from '#server/providers/coding/step-doors.ts'
 import manifest from '../../../package.json' with { type: 'json' }
 import { bearerOf } from '../keys.ts'
 import type { Parts } from '../parts.ts'
 import { type Handler, sendJson } from '../route.ts'
-
-const limit = { maxRequestBodySize: 16 * 2 ** 20 }
+import { serveMcp } from './serve.ts'
 
 /** The SDK's plain server, which checks no arguments: the gate does that, and journals a bad call too. */
 function serverFor({ definitions, call }: StepTools): Server {
@@ -19,10 +17,9 @@ function serverFor({ definitions, call }: StepTools): Server {
 
 /** A step's tools, for its coding agent. The token opens that step alone, and only while it is at work. */
 export function stepRoute({ providers }: Parts): Handler {
-  return (request, response) => {
+  return (request, response, detach) => {
     const tools = providers.coding.doors.find(bearerOf(request))
     if (!tools) return sendJson(response, 401, { error: 'This needs the token of a step that is at work.' })
-    const handler = createMcpHandler(() => serverFor(tools), limit)
-    return toNodeHandler(handler, limit)(request, response)
+    return serveMcp(() => serverFor(tools), 16)(request, response, detach)
   }
 }

@@ -1,11 +1,8 @@
-import * as z from 'zod'
 import { reportOf } from '#core/run/report.ts'
 import { mermaidOf } from '#core/workflow/mermaid.ts'
 import { importFile, previewImport } from '../../features/import/import.ts'
-import { absolutePath, ofRun, ofWorkflow } from '../inputs.ts'
+import { absolutePath, ofFile, ofRun, ofWorkflow } from '../inputs.ts'
 import { procedure, router } from '../trpc.ts'
-
-const ofFile = z.object({ file: absolutePath })
 
 /** Other tools' files in, and diagrams and reports out. */
 export const convert = router({

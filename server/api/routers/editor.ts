@@ -11,10 +11,8 @@ import { type Loader, pickWorkflow, type WorkflowRef } from '../../workflows/loa
 import { outlineOf } from '../../workflows/outline.ts'
 import { dataOf, revisionOf } from '../../workflows/save.ts'
 import { folderOf } from '../../workflows/team.ts'
-import { absolutePath, ofWorkflow } from '../inputs.ts'
+import { absolutePath, ofFile, ofWorkflow } from '../inputs.ts'
 import { type Context, procedure, router } from '../trpc.ts'
-
-const ofFile = z.object({ file: absolutePath })
 
 type Version = { revision: string; file?: string; id?: string; data?: Data; problem?: string }
 

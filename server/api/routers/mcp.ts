@@ -25,7 +25,9 @@ export const mcp = router({
 
   connection: procedure.input(named).query(({ ctx, input }) => ctx.mcp.connectionOf(input.name)),
 
-  add: procedure.input(z.array(draftSchema).max(100)).mutation(({ ctx, input }) => ctx.mcp.add(input)),
+  add: procedure
+    .input(z.array(draftSchema).max(100, 'At most 100 servers can be added at once.'))
+    .mutation(({ ctx, input }) => ctx.mcp.add(input)),
 
   /** A null value stays as it was saved. */
   edit: procedure.input(draftSchema).mutation(({ ctx, input }) => ctx.mcp.edit(input)),

@@ -1,7 +1,15 @@
 import * as z from 'zod'
 import { isQuarantined } from '#core/access/quarantine.ts'
-import { contextOf } from '#core/memory/context.ts'
-import { draftSchema, isDueForReview, KINDS, layerSchema, lineSchema, MAX_LINES } from '#core/memory/line.ts'
+import { contextOf, MAX_CONTEXT_NAME } from '#core/memory/context.ts'
+import {
+  draftSchema,
+  isDueForReview,
+  KINDS,
+  layerSchema,
+  lineSchema,
+  MAX_LINE_LENGTH,
+  MAX_LINES,
+} from '#core/memory/line.ts'
 import { toMarkdown } from '#core/memory/markdown.ts'
 import { inputValues } from '#core/run/setup.ts'
 import { nameOf } from '#core/workflow/step.ts'
@@ -9,19 +17,22 @@ import { settingsSchema } from '../../features/memory/settings.ts'
 import { absolutePath, placed } from '../inputs.ts'
 import { procedure, router } from '../trpc.ts'
 
+/** Tidying a text takes many times its size, so one that is far too long is turned down before that. */
+const MAX_UNTIDY = 100_000
+const text = z.string().max(MAX_UNTIDY, `A line of memory may have at most ${MAX_LINE_LENGTH} characters.`)
+const name = z.string().max(MAX_UNTIDY, `A work context's name may have at most ${MAX_CONTEXT_NAME} characters.`)
+
 const ofId = z.object({ id: z.string() })
 const edited = ofId.extend({
-  text: z.string().optional(),
+  text: text.optional(),
   kind: z.enum(KINDS).optional(),
   layer: layerSchema.optional(),
 })
-const context = ofId.extend({ name: z.string(), archived: z.boolean().optional() })
+const context = ofId.extend({ name, archived: z.boolean().optional() })
 
 const contexts = router({
   list: procedure.query(({ ctx }) => ctx.memory.contexts.list()),
-  add: procedure
-    .input(z.object({ name: z.string() }))
-    .mutation(({ ctx, input }) => ctx.memory.contexts.add(input.name)),
+  add: procedure.input(z.object({ name })).mutation(({ ctx, input }) => ctx.memory.contexts.add(input.name)),
   update: procedure
     .input(context.partial({ name: true }))
     .mutation(({ ctx, input: { id, ...change } }) => ctx.memory.contexts.update(id, change)),
@@ -39,7 +50,9 @@ const lines = router({
     Object.fromEntries([...ctx.memory.lines.byLayer()].map(([layer, own]) => [layer, own.length])),
   ),
   save: procedure
-    .input(z.object({ lines: z.array(draftSchema).max(MAX_LINES), contexts: z.array(context).optional() }))
+    .input(
+      z.object({ lines: z.array(draftSchema.extend({ text })).max(MAX_LINES), contexts: z.array(context).optional() }),
+    )
     .mutation(({ ctx, input }) => ctx.memory.lines.save(input.lines, input.contexts)),
   update: procedure
     .input(edited.extend({ status: z.enum(['active', 'done', 'paused']).optional() }))

@@ -1,8 +1,5 @@
-import * as z from 'zod'
-import { absolutePath } from '../inputs.ts'
+import { ofFile } from '../inputs.ts'
 import { procedure, router } from '../trpc.ts'
-
-const ofFile = z.object({ file: absolutePath })
 
 export const recent = router({
   list: procedure.query(({ ctx }) => ctx.recent.list()),

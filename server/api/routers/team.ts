@@ -1,11 +1,11 @@
 import * as z from 'zod'
 import { MAX_NOTE, membersOf } from '#core/chat/notes.ts'
 import { boardOf } from '../../features/chat/notes.ts'
-import { chatMessage, ofWorkflow } from '../inputs.ts'
+import { chatMessage, ofWorkflow, said } from '../inputs.ts'
 import { procedure, router } from '../trpc.ts'
 
 const ofAgent = ofWorkflow.extend({ stepId: z.string() })
-const text = chatMessage.max(MAX_NOTE, `A note can have at most ${MAX_NOTE.toLocaleString('en-US')} characters.`)
+const text = said('A note', MAX_NOTE)
 
 /** The team conversation, and chats with single agents. */
 export const team = router({

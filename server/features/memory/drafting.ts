@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import type { WorkContext } from '#core/memory/context.ts'
-import { type Draft, gistOf, isCurrent, type Layer, layerName, layerOf, oneLine } from '#core/memory/line.ts'
+import { type Draft, gistOf, isCurrent, type Layer, layerName, layerOf, MAX_LINES, oneLine } from '#core/memory/line.ts'
 import { fromMarkdown, type Profile } from '#core/memory/markdown.ts'
 import { questionsFor } from '#core/memory/questions.ts'
 import { Refusal } from '#core/refusal.ts'
@@ -102,6 +102,9 @@ export function createDrafting(
       const text = decodeText(await readFile(realFile(file, MAX_IMPORT_BYTES)))
       if (text === undefined || text.includes('\ufffd') || text.startsWith('%PDF-'))
         throw new Refusal(`${file} is not UTF-8 text. Save it as UTF-8, or fill a page from it as a document.`)
+      // An export has headings too, and people wrap their lines.
+      const isLong = text.split(/\n+/, 2 * MAX_LINES + 1).length > 2 * MAX_LINES
+      if (isLong) throw new Refusal(`${file} is too long: memory holds at most ${count(MAX_LINES, 'line')}.`)
       const profile = fromMarkdown(stripVTControlCharacters(text), memory.contexts.list())
       if (profile.lines.length + profile.contexts.length === 0) throw new Refusal(`${file} holds no lines.`)
       return profile

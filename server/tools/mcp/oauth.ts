@@ -16,6 +16,7 @@ import { isLoopback } from '../../system/proxy.ts'
 import { type Challenge, ServerFailure } from './failure.ts'
 
 const IDLE_MS = 30_000
+const MAX_ANSWER_BYTES = 2 ** 20
 
 /** All that a sign-in leaves behind. */
 export interface Login {
@@ -71,7 +72,7 @@ function providerFor({ oauth }: Remote, login: Login, state = ''): OAuthClientPr
 }
 
 function fetchThrough(http: Http): Http['fetch'] {
-  return (url, init) => http.fetch(url, { ...init, idleMs: IDLE_MS })
+  return (url, init) => http.fetch(url, { ...init, idleMs: IDLE_MS, maxBytes: MAX_ANSWER_BYTES })
 }
 
 export function signInNeeded(logins: Logins, challenge?: Challenge): ServerFailure {

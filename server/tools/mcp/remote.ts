@@ -8,7 +8,7 @@ import type { Remote } from '#core/mcp/server.ts'
 import type { Http } from '../../system/http.ts'
 import { atMost } from '../../system/process-tree.ts'
 import { type Logins, tokensOf } from './oauth.ts'
-import { MAX_MESSAGE_BYTES } from './stdio.ts'
+import { MAX_MESSAGE_BYTES, TOO_LONG } from './stdio.ts'
 
 /** The code of the error that stands in for an answer whose stream ended without it. */
 export const CUT_OFF = -31_999
@@ -18,13 +18,18 @@ export function hasOwnKey({ headers }: Remote): boolean {
   return Object.keys(headers).some((name) => name.toLowerCase() === 'authorization')
 }
 
-function limited(response: Response): Response {
+/** A stream of events may last for ever, so there the count starts again after each. */
+function limited(response: Response, onTooLong: () => void): Response {
+  const hasEvents = response.headers.get('content-type')?.startsWith('text/event-stream')
   let size = 0
+  let last = ''
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream) {
-      size += chunk.length
-      if (size > MAX_MESSAGE_BYTES) stream.error(new Error('It sent a message of more than 64 MB.'))
-      else stream.enqueue(chunk)
+      last = hasEvents ? last.slice(-2) + Buffer.from(chunk).toString('latin1') : ''
+      size = (/\n\r?\n/.test(last) && size + chunk.length <= MAX_MESSAGE_BYTES ? 0 : size) + chunk.length
+      if (size <= MAX_MESSAGE_BYTES) return stream.enqueue(chunk)
+      onTooLong()
+      stream.error(new Error(TOO_LONG))
     },
   })
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response
@@ -38,15 +43,18 @@ export function remoteTransport(remote: Remote, type: Remote['type'], logins: Lo
     requestInit: { headers: remote.headers as Record<string, string> },
     authProvider: hasOwnKey(remote) ? undefined : tokensOf(remote, logins, http, sentWith),
     async fetch(target: string | URL, init: RequestInit = {}): Promise<Response> {
-      const whole = await http.fetch(target, init)
-      const response = init.method === 'POST' ? limited(whole) : whole
+      const response = limited(await http.fetch(target, init), () => {
+        const { id } = typeof init.body === 'string' ? JSON.parse(init.body) : { id: undefined }
+        if (id !== undefined) transport.onmessage?.({ jsonrpc: '2.0', id, error: { code: CUT_OFF, message: TOO_LONG } })
+      })
       sentWith.set(response, init)
       return response
     },
   }
-  if (type === 'sse') return new SSEClientTransport(url, options)
+  const transport: SSEClientTransport | StreamableHTTPClientTransport =
+    type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options)
+  if (transport instanceof SSEClientTransport) return transport
 
-  const transport = new StreamableHTTPClientTransport(url, options)
   const [send, close] = [transport.send.bind(transport), transport.close.bind(transport)]
   // Left alone, a call whose stream breaks would wait out its whole time limit. The client drops a second answer.
   transport.send = (message, sending) => {

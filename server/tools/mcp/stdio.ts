@@ -4,6 +4,7 @@ import { messageOf } from '#core/refusal.ts'
 import { atMost, type Program } from '../../system/process-tree.ts'
 
 export const MAX_MESSAGE_BYTES = 64 * 2 ** 20
+export const TOO_LONG = 'It sent a message of more than 64 MB.'
 const KEPT_ERROR_LENGTH = 16_000
 const ERROR_LINES = 12
 const NOT_FOUND = 127
@@ -26,7 +27,7 @@ export function programTransport(command: string, start: () => Program): Program
     try {
       buffer.append(chunk)
     } catch {
-      ending ??= 'It sent a message of more than 64 MB.'
+      ending ??= TOO_LONG
       return void transport.close()
     }
     for (let more = true; more; ) {
