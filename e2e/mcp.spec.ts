@@ -52,7 +52,7 @@ test('MCP servers are added, signed in to, given to agents and removed', async (
     await adding.getByLabel('URL').fill(service.url)
     await button('Continue').click()
     await adding.getByLabel('Name').fill('tracker')
-    await button('Save').click()
+    await page.keyboard.press('Enter')
     await row('notes').getByRole('checkbox', { name: 'Trust' }).click()
     await row('notes').getByRole('button', { name: 'Advanced' }).click()
     await row('notes').getByLabel('Agents get all its tools').click()

@@ -1,16 +1,13 @@
-import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
-import { useTRPC } from '#app/client/trpc.ts'
 import { Button } from '#app/ui/button.tsx'
 import { Dialog } from '#app/ui/dialog.tsx'
 import { Field } from '#app/ui/field.tsx'
 import { Textarea } from '#app/ui/input.tsx'
-import { Notice } from '#app/ui/notice.tsx'
 import { Tabs, TabsContent, TabsList, TabsTrigger } from '#app/ui/tabs.tsx'
 import { nameFor, type Pasted, parsePaste } from '#core/mcp/paste.ts'
 import { POPULAR } from '#core/mcp/popular.ts'
 import { messageOf } from '#core/refusal.ts'
-import { type Candidate, CandidateCard, draftOf, isComplete } from './confirm-step.tsx'
+import { ConfirmStep } from './confirm-step.tsx'
 import { connectionOf, EMPTY_FORM, isFilled } from './form.ts'
 import { FormFields } from './form-fields.tsx'
 
@@ -38,41 +35,19 @@ export function AddDialog({ onClose }: { onClose(): void }): ReactNode {
   const [text, setText] = useState('')
   const [fault, setFault] = useState<string>()
   const [form, setForm] = useState(EMPTY_FORM)
-  const [candidates, setCandidates] = useState<Candidate[]>()
-  const save = useMutation(useTRPC().mcp.add.mutationOptions({ onSuccess: onClose, meta: { quiet: true }, gcTime: 0 }))
-  const drafts = candidates?.filter(({ isLeftOut }) => !isLeftOut).map(draftOf) ?? []
-
-  function show(next: Candidate[] | undefined): void {
-    save.reset()
-    setCandidates(next)
-  }
-  const pick = (...servers: Pasted[]): void => show(servers.map((server) => ({ ...server, values: new Map() })))
+  const [picked, setPicked] = useState<Pasted[]>()
+  if (picked) return <ConfirmStep servers={picked} onBack={() => setPicked(undefined)} onClose={onClose} />
 
   function next(): void {
     const connection = connectionOf(form)
     try {
-      pick(...(way === 'paste' ? parsePaste(text) : [{ name: nameFor(undefined, connection), connection }]))
+      setPicked(way === 'paste' ? parsePaste(text) : [{ name: nameFor(undefined, connection), connection }])
     } catch (error) {
       setFault(messageOf(error))
     }
   }
 
-  const footer = candidates ? (
-    <>
-      <Button variant="ghost" className="mr-auto" onClick={() => show(undefined)}>
-        Back
-      </Button>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button
-        variant="primary"
-        busy={save.isPending}
-        disabled={drafts.length === 0 || !drafts.every(isComplete)}
-        onClick={() => save.mutate(drafts)}
-      >
-        Save
-      </Button>
-    </>
-  ) : (
+  const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>
       {way !== 'popular' && (
@@ -84,58 +59,37 @@ export function AddDialog({ onClose }: { onClose(): void }): ReactNode {
   )
 
   return (
-    <Dialog
-      title="Add an MCP server"
-      description={candidates && 'A new server is untrusted: its tools ask before they run.'}
-      onClose={onClose}
-      className="w-150"
-      footer={footer}
-    >
-      {candidates ? (
-        <div className="grid grid-cols-1 gap-3">
-          {save.error && <Notice tone="failed">{save.error.message}</Notice>}
-          {candidates.map((candidate, index) => (
-            <CandidateCard
-              // biome-ignore lint/suspicious/noArrayIndexKey: the list is fixed, and its names change as they are typed
-              key={index}
-              candidate={candidate}
-              isOptional={candidates.length > 1}
-              onChange={(changed) => show(candidates.with(index, changed))}
+    <Dialog title="Add an MCP server" onClose={onClose} className="w-150" footer={footer}>
+      <Tabs value={way} onValueChange={setWay} className="min-h-104 gap-4">
+        <TabsList>
+          <TabsTrigger value="popular">Popular</TabsTrigger>
+          <TabsTrigger value="paste">Paste</TabsTrigger>
+          <TabsTrigger value="manual">Manual</TabsTrigger>
+        </TabsList>
+        <TabsContent value="popular">
+          <PopularTiles onPick={(server) => setPicked([server])} />
+        </TabsContent>
+        <TabsContent value="paste">
+          <Field
+            label="A URL, a command line or JSON"
+            hint="The JSON of Claude Desktop, Cursor or VS Code, with one server or several."
+            error={fault}
+          >
+            <Textarea
+              spellCheck={false}
+              className="min-h-64 font-mono text-xs"
+              value={text}
+              onChange={({ target }) => {
+                setText(target.value)
+                setFault(undefined)
+              }}
             />
-          ))}
-        </div>
-      ) : (
-        <Tabs value={way} onValueChange={setWay} className="min-h-104 gap-4">
-          <TabsList>
-            <TabsTrigger value="popular">Popular</TabsTrigger>
-            <TabsTrigger value="paste">Paste</TabsTrigger>
-            <TabsTrigger value="manual">Manual</TabsTrigger>
-          </TabsList>
-          <TabsContent value="popular">
-            <PopularTiles onPick={pick} />
-          </TabsContent>
-          <TabsContent value="paste">
-            <Field
-              label="A URL, a command line or JSON"
-              hint="The JSON of Claude Desktop, Cursor or VS Code, with one server or several."
-              error={fault}
-            >
-              <Textarea
-                spellCheck={false}
-                className="min-h-64 font-mono text-xs"
-                value={text}
-                onChange={({ target }) => {
-                  setText(target.value)
-                  setFault(undefined)
-                }}
-              />
-            </Field>
-          </TabsContent>
-          <TabsContent value="manual">
-            <FormFields form={form} onChange={setForm} />
-          </TabsContent>
-        </Tabs>
-      )}
+          </Field>
+        </TabsContent>
+        <TabsContent value="manual">
+          <FormFields form={form} onChange={setForm} />
+        </TabsContent>
+      </Tabs>
     </Dialog>
   )
 }

@@ -1,8 +1,15 @@
+import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
+import { useState } from 'react'
+import { sentenceOf } from '#app/client/queries.ts'
+import { useTRPC } from '#app/client/trpc.ts'
 import { Subject } from '#app/live/code.tsx'
+import { Button } from '#app/ui/button.tsx'
 import { Checkbox } from '#app/ui/checkbox.tsx'
 import { Field } from '#app/ui/field.tsx'
+import { FormDialog } from '#app/ui/form-dialog.tsx'
 import { Input } from '#app/ui/input.tsx'
+import { Notice } from '#app/ui/notice.tsx'
 import { blanksIn, fillBlanks, soundsSecret } from '#core/mcp/blanks.ts'
 import type { Pasted } from '#core/mcp/paste.ts'
 import { addressOf, type Draft, serverName } from '#core/mcp/server.ts'
@@ -11,16 +18,16 @@ import { RedirectUrl } from './form-fields.tsx'
 import { TestConnection } from './test-connection.tsx'
 
 /** A server on its way in, with what has been typed into its blanks. */
-export interface Candidate extends Pasted {
+interface Candidate extends Pasted {
   values: ReadonlyMap<string, string>
   isLeftOut?: boolean
 }
 
-export function draftOf({ labels, values, isLeftOut, connection, ...draft }: Candidate): Draft {
+function draftOf({ labels, values, isLeftOut, connection, ...draft }: Candidate): Draft {
   return { ...draft, connection: fillBlanks(connection, values) }
 }
 
-export function isComplete({ name, connection }: Draft): boolean {
+function isComplete({ name, connection }: Draft): boolean {
   return serverName.safeParse(name).success && blanksIn(connection).length === 0
 }
 
@@ -31,7 +38,7 @@ interface CardProps {
   onChange(candidate: Candidate): void
 }
 
-export function CandidateCard({ candidate, isOptional, onChange }: CardProps): ReactNode {
+function CandidateCard({ candidate, isOptional, onChange }: CardProps): ReactNode {
   const { name, connection, labels = {}, values, only, isLeftOut } = candidate
   const draft = draftOf(candidate)
   const shown = fillBlanks(
@@ -77,5 +84,52 @@ export function CandidateCard({ candidate, isOptional, onChange }: CardProps): R
         </>
       )}
     </fieldset>
+  )
+}
+
+export function ConfirmStep({
+  servers,
+  onBack,
+  onClose,
+}: {
+  servers: Pasted[]
+  onBack(): void
+  onClose(): void
+}): ReactNode {
+  const [candidates, setCandidates] = useState(() =>
+    servers.map((server): Candidate => ({ ...server, values: new Map() })),
+  )
+  const save = useMutation(useTRPC().mcp.add.mutationOptions({ onSuccess: onClose, meta: { quiet: true }, gcTime: 0 }))
+  const drafts = candidates.filter(({ isLeftOut }) => !isLeftOut).map(draftOf)
+  return (
+    <FormDialog
+      title="Add an MCP server"
+      description="A new server is untrusted: its tools ask before they run."
+      action="Save"
+      aside={
+        <Button variant="ghost" onClick={onBack}>
+          Back
+        </Button>
+      }
+      busy={save.isPending}
+      disabled={drafts.length === 0 || !drafts.every(isComplete)}
+      onSubmit={() => save.mutate(drafts)}
+      onClose={onClose}
+      className="w-150"
+    >
+      {save.error && <Notice tone="failed">{sentenceOf(save.error)}</Notice>}
+      {candidates.map((candidate, index) => (
+        <CandidateCard
+          // biome-ignore lint/suspicious/noArrayIndexKey: the list is fixed, and its names change as they are typed
+          key={index}
+          candidate={candidate}
+          isOptional={candidates.length > 1}
+          onChange={(changed) => {
+            save.reset()
+            setCandidates(candidates.with(index, changed))
+          }}
+        />
+      ))}
+    </FormDialog>
   )
 }
