@@ -5,7 +5,7 @@ import { stringify } from 'yaml'
 import type { RunResult } from '#core/run/result.ts'
 import { type Sandbox, sandbox } from '#test/harness.ts'
 import type { Script } from '#test/stand-in.ts'
-import { openWindow, type Window } from '../support/window.ts'
+import { type Action, openWindow, type Window } from '../support/window.ts'
 import { type Writer, writer } from '../support/words.ts'
 import { type Door, type Doors, openDoors, type Placed, type Request, type RunDoor } from './doors.ts'
 import type { Load } from './probe.ts'
@@ -47,8 +47,8 @@ export interface Rig extends Writer, Doors, Pick<Sandbox, 'api' | 'ok'> {
   each(what: string, expected: unknown, doors: Partial<Record<Door, () => Promise<unknown>>>): Promise<void>
   /** Times a run through every door that starts one. */
   runs(what: string, job: Job): Promise<void>
-  /** Times a page until it holds `selector`. With `act`, only that is timed, on the open page. */
-  page(what: string, address: string, selector: string, act?: (page: Window['page']) => Promise<unknown>): Promise<void>
+  /** Times a page until it holds `selector`. With `action`, only that is timed, on the open page. */
+  page(what: string, address: string, selector: string, action?: Action): Promise<void>
 }
 
 export interface Options {
@@ -136,14 +136,12 @@ export async function playCase({ play }: Case, sizes: number[], options: Options
           await check(result, placed)
         }
       },
-      async page(what, address, selector, act) {
+      async page(what, address, selector, action) {
         if (!options.browser) return
         window ??= opened.use(await openWindow(box))
-        const { open, page } = window
-        if (act) {
-          await open(address, selector)
-          await rig.time(what, 'Browser', () => act(page))
-        } else await sample(what, 'Browser', () => open(address, selector))
+        const { open, page, respond } = window
+        if (action) await open(address, selector)
+        await sample(what, 'Browser', () => (action ? respond(action) : open(address, selector)))
         // An open page asks again after every change, which would count against the next job.
         await page.goto('about:blank')
       },

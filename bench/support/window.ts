@@ -2,10 +2,18 @@ import { chromium, type Page } from '@playwright/test'
 import type { Sandbox } from '#test/harness.ts'
 import { findChromium } from '../../scripts/chromium.ts'
 
+export interface Action {
+  act(page: Page): Promise<unknown>
+  /** A text that is in the page only once the action has had its effect. */
+  shows: string
+}
+
 export interface Window extends AsyncDisposable {
   page: Page
   /** By the page's own clock: the ms from the start of its navigation to the frame that holds `selector`. */
   open(address: string, selector: string): Promise<number>
+  /** The same from the action's last click or key, so that the driver's own delays are left out. */
+  respond(action: Action): Promise<number>
 }
 
 /** A browser that is signed in to a running server. */
@@ -21,6 +29,23 @@ export async function openWindow(tutti: Sandbox): Promise<Window> {
       await page.goto(tutti.endpoint().url + address, { waitUntil: 'commit' })
       const shown = (wanted: string): number | null => document.querySelector(wanted) && performance.now()
       return Number(await (await page.waitForFunction(shown, selector)).jsonValue())
+    },
+    async respond({ act, shows }) {
+      const watching = await page.evaluateHandle((wanted) => {
+        let began = performance.now()
+        const begin = ({ timeStamp }: Event): void => {
+          began = timeStamp
+        }
+        for (const type of ['click', 'keydown', 'input']) addEventListener(type, begin, true)
+        const ms = new Promise<number>(function look(resolve): void {
+          if (document.body.textContent.includes(wanted)) resolve(performance.now() - began)
+          else requestAnimationFrame(() => look(resolve))
+        })
+        return { ms }
+      }, shows)
+      await act(page)
+      await page.getByText(shows).first().waitFor({ state: 'attached' })
+      return watching.evaluate(({ ms }) => ms)
     },
     [Symbol.asyncDispose]: () => browser.close(),
   }

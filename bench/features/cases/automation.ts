@@ -28,9 +28,17 @@ export const automation: Record<string, Case> = {
         },
       )
       const canvas = `/workflow?${new URLSearchParams({ file: workflow.file })}`
-      await rig.page('The logs of deliveries and messages', canvas, '[aria-label="Webhook is on"]', async (page) => {
-        await page.getByRole('button', { name: 'Webhook', exact: true }).click()
-        await page.getByRole('row', { name: /Done/ }).first().waitFor()
+      await rig.page('The logs of deliveries and messages', canvas, '[aria-label="Webhook is on"]', {
+        act: (page) => page.getByRole('button', { name: 'Webhook', exact: true }).click(),
+        shows: 'text/plain',
+      })
+      await rig.page('Deliver and run, with the history open', '/runs', '[aria-label="Run history"]', {
+        act: () =>
+          inTurn(size, (at) => rig.deliver(workflow, JSON.stringify({ text: rig.lines(20), at }))).then(async () => {
+            await until(() => target.got.length === 2 * size)
+            await rig.api.runs.start.mutate({ ...workflow, message: `After ${rig.folder}` })
+          }),
+        shows: `After ${rig.folder}`,
       })
       await target.close()
     },

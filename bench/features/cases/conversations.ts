@@ -11,7 +11,10 @@ export const conversations: Record<string, Case> = {
       const { ok, words } = rig
       const { lines, draft } = rig.api.memory
       const all = async (): Promise<string[]> => (await lines.list.query({})).map(({ id }) => id)
-      const profile = rig.write('profile.md', times(size, (at) => `- ${words(12)} ${at}.\n`).join(''))
+      const profile = rig.write(
+        'profile.md',
+        times(size, (at) => `- ${at === 0 ? 'The harbour code is NEEDLE' : words(12)} ${at}.\n`).join(''),
+      )
       await rig.time('Import memory', 'CLI', () => ok('memory', 'import', profile, '--about-you', '--yes'))
       await rig.time('Remove all lines', 'Window', async () => lines.remove.mutate({ ids: await all() }))
       await rig.each('Import memory', size, {
@@ -31,11 +34,11 @@ export const conversations: Record<string, Case> = {
         CLI: async () => bullets(await ok('memory', 'export')),
         Window: async () => bullets(await lines.export.query()),
       })
-      await rig.time('Add a line', 'CLI', () => ok('memory', 'add', 'The harbour code is NEEDLE.', '--about-you'))
+      await rig.time('Add a line', 'CLI', () => ok('memory', 'add', words(12), '--about-you'))
       await rig.time('Add a line', 'Window', () => lines.save.mutate({ lines: [{ layer: 'you', text: words(12) }] }))
-      await rig.page('Search the lines', '/memory', '[aria-label="Filter the lines"]', async (page) => {
-        await page.getByLabel('Filter the lines').pressSequentially('harbour')
-        await page.getByText('The harbour code is').waitFor()
+      await rig.page('Search the lines', '/memory', '[aria-label="Filter the lines"]', {
+        act: (page) => page.getByLabel('Filter the lines').fill('harbour'),
+        shows: 'The harbour code is',
       })
       await rig.runs('One agent, with its lines chosen', {
         workflow: { steps: [{ id: 'work', instructions: 'What is the harbour code?' }] },

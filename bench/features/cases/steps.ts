@@ -67,12 +67,26 @@ export const steps: Record<string, Case> = {
   forEach: {
     usual: 30,
     unit: 'items',
-    play(rig, size) {
+    async play(rig, size) {
       for (let at = 0; at < size; at++) rig.write(`in/invoice ${at}.txt`, rig.lines(20))
-      return rig.runs('`forEach` over files', {
+      let file = ''
+      await rig.runs('`forEach` over files', {
         workflow: { steps: [{ id: 'read', forEach: { files: 'in/*.txt' }, instructions: 'Total {{item}}.' }] },
         model: () => rig.words(12),
-        check: ({ result }) => assert.equal(JSON.parse(result).length, size),
+        check({ result }, workflow) {
+          assert.equal(JSON.parse(result).length, size)
+          file = workflow.file
+        },
+      })
+      const corrected = async (run: () => Promise<unknown>): Promise<number> => {
+        rig.write('in/invoice 0.txt', rig.lines(20))
+        const model = rig.model(() => rig.words(12))
+        await run()
+        return model.calls
+      }
+      await rig.each('Run the one item that has changed', 1, {
+        CLI: () => corrected(() => rig.ok('run', file, '--changed', '--wait')),
+        Window: () => corrected(async () => rig.watch((await rig.api.runs.start.mutate({ file, keep: {} })).runId)),
       })
     },
   },

@@ -75,11 +75,13 @@ export const tools: Record<string, Case> = {
           return entries.length + more
         },
       })
-      await rig.page('The file picker', '/', 'main button', async (page) => {
-        await page.getByRole('button', { name: 'Open a file…' }).click()
-        await page.getByLabel('Path', { exact: true }).fill(path)
-        await page.keyboard.press('Enter')
-        await page.getByText('scan 1.tutti.yaml').waitFor()
+      await rig.page('The file picker', '/', 'main button', {
+        async act(page) {
+          await page.getByRole('button', { name: 'Open a file…' }).click()
+          await page.getByLabel('Path', { exact: true }).fill(path)
+          await page.keyboard.press('Enter')
+        },
+        shows: 'scan 1.tutti.yaml',
       })
     },
   },
