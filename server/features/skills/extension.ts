@@ -5,7 +5,7 @@ import { skillsOf } from '#core/workflow/step.ts'
 import type { Extension } from '../../engine/extension.ts'
 import type { LiveRun } from '../../engine/live-run.ts'
 import type { AgentTask } from '../../engine/task.ts'
-import { pickSkill, SKILL_FILE, type Skill } from '../../tools/skills/find.ts'
+import { SKILL_FILE, type Skill, type SkillPicker, skillPicker } from '../../tools/skills/find.ts'
 import type { SkillLibrary } from '../../tools/skills/library.ts'
 import { skillLine, skillTool, USE_SKILL } from '../../tools/skills/tool.ts'
 
@@ -20,18 +20,17 @@ function isPartOfSkill(folder: string, path: string): boolean {
 }
 
 export function skillsExtension(library: SkillLibrary): Extension {
-  const found = new WeakMap<LiveRun, Map<string, ReturnType<SkillLibrary['list']>>>()
+  const found = new WeakMap<LiveRun, Map<string, SkillPicker>>()
 
   /** The folders are read once a run, and again for a skill that an earlier step may have written since. */
   function skillsFor({ run, scope, step }: AgentTask): Skill[] {
     const names = skillsOf(step)
     if (names.length === 0) return []
     const { folder } = scope.team
-    const byFolder = entry(found, run, () => new Map())
+    const byFolder = entry(found, run, () => new Map<string, SkillPicker>())
     const known = byFolder.get(folder)
-    if (known && names.some((name) => !pickSkill(known, name))) byFolder.delete(folder)
-    const all: ReturnType<SkillLibrary['list']> = entry(byFolder, folder, () => library.list(folder))
-    const picked = names.map((name) => pickSkill(all, name))
+    if (known && names.some((name) => !known(name))) byFolder.delete(folder)
+    const picked = names.map(entry(byFolder, folder, () => skillPicker(library.list(folder))))
     return [...new Set(picked.filter((skill): skill is Skill => skill !== undefined && !skill.fault))]
   }
 

@@ -8,7 +8,7 @@ import type { Step } from '#core/workflow/schema.ts'
 import { nameOf, skillsOf } from '#core/workflow/step.ts'
 import type { Vault } from '../../store/vault.ts'
 import type { Environment } from '../../system/proxy.ts'
-import { describeFault, pickSkill, type Skill } from '../../tools/skills/find.ts'
+import { describeFault, type Skill, type SkillPicker, skillPicker } from '../../tools/skills/find.ts'
 import type { SkillLibrary } from '../../tools/skills/library.ts'
 import type { Preflight, Problem } from '../../workflows/preflight.ts'
 
@@ -55,16 +55,18 @@ export function checkSkills(
   return async (root, _, env = ownEnv) => {
     // All are looked for at once, since some take a connection.
     const problems: Promise<Problem[]>[] = []
-    const byFolder = new Map<string, ReturnType<SkillLibrary['list']>>()
+    const byFolder = new Map<string, { pick: SkillPicker; known: string[] }>()
     for (const { path, step, team } of stepsOf(root)) {
       const problem = (what: string, code: string): Problem[] => [
         { code, stepId: path, passable: true, message: `"${nameOf(step)}" needs ${what}` },
       ]
       const lacks = (what: string, code: string): number => problems.push(Promise.resolve(problem(what, code)))
       for (const name of new Set(skillsOf(step))) {
-        const all = entry(byFolder, team.folder, () => library.list(team.folder))
-        const skill = pickSkill(all, name)
-        const known = all.map((each) => each.name)
+        const { pick, known } = entry(byFolder, team.folder, () => {
+          const all = library.list(team.folder)
+          return { pick: skillPicker(all), known: all.map((each) => each.name) }
+        })
+        const skill = pick(name)
         if (!skill) lacks(`the skill ${name}, which was not found.${suggest(name, known)}`, 'needs-skill')
         else if (skill.fault) lacks(`the skill ${name}, which cannot be read: ${describeFault(skill)}`, 'needs-skill')
         else {

@@ -67,10 +67,19 @@ export function findSkills(roots: readonly SkillRoot[]): (Skill | BrokenSkill)[]
   return all.filter(({ folder }) => !seen.has(folder) && seen.add(folder))
 }
 
-/** The nearest skill of that name. A broken one is not passed over for a namesake further away. */
+export type SkillPicker<T = Skill | BrokenSkill> = (name: string) => T | undefined
+
+/** Picks the nearest skill of a name. A broken one is not passed over for a namesake further away. */
+export function skillPicker<T extends Found>(skills: readonly T[]): SkillPicker<T> {
+  const byName = new Map<string, T>()
+  for (const skill of skills.toReversed()) {
+    for (const name of [skill.name, skill.folderName]) byName.set(name.normalize(), skill)
+  }
+  return (name) => byName.get(name.normalize())
+}
+
 export function pickSkill<T extends Found>(skills: readonly T[], name: string): T | undefined {
-  const same = (other: string): boolean => other.normalize() === name.normalize()
-  return skills.find((skill) => same(skill.name) || same(skill.folderName))
+  return skillPicker(skills)(name)
 }
 
 export function describeFault({ file, fault }: Pick<BrokenSkill, 'file' | 'fault'>): string {

@@ -11,11 +11,11 @@ import {
   FOLDER_ROOTS,
   findSkills,
   MAX_SKILL_BYTES,
-  pickSkill,
   readSkillFile,
   SKILL_FILE,
   type Skill,
   type SkillRoot,
+  skillPicker,
 } from './find.ts'
 
 /** Names a skill by its SKILL.md, as `list` gave it for that working folder. */
@@ -75,6 +75,7 @@ export function createSkillLibrary(home: string, userHome: string): SkillLibrary
     read,
     summaries(folder) {
       const all = list(folder)
+      const pick = skillPicker(all)
       return all.map((skill) => {
         const { name, folderName, source, file, fault } = skill
         const { description = '', requires = [], warnings = [] } = skill.fault ? {} : skill
@@ -87,7 +88,7 @@ export function createSkillLibrary(home: string, userHome: string): SkillLibrary
           requires,
           warnings,
           fault,
-          hidden: pickSkill(all, name) !== skill,
+          hidden: pick(name) !== skill,
         }
       })
     },
