@@ -49,7 +49,11 @@ export function openBlobs({ sql }: Store, folder: string, veil?: Veil): Blobs {
       const stored = read(hash)
       return stored && veil ? veil.exact(hash, stored) : stored
     },
-    putFile: (owner, hash, bytes) => blobs.put(owner, hash, veil?.cover(hash, bytes) ?? bytes),
+    putFile(owner, hash, bytes) {
+      // An edit starts from the bytes that the last one left, and looking through them for secrets is the slow part.
+      if (blobs.has(hash)) blobs.share(owner, hash)
+      else blobs.put(owner, hash, veil?.cover(hash, bytes) ?? bytes)
+    },
     has: (hash) => exists.get(hash) !== undefined,
     put(owner, hash, bytes) {
       const large = bytes.length > MAX_IN_DATABASE
