@@ -1,7 +1,8 @@
 import { useQuery } from '@tanstack/react-query'
-import { Brain, ChevronRight } from 'lucide-react'
+import { Brain } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTRPC } from '#app/client/trpc.ts'
+import { FoldOut } from '#app/live/fold-out.tsx'
 import { layerName, layerOf } from '#core/memory/line.ts'
 import { count, listOf } from '#core/text.ts'
 import { useContexts } from './queries.ts'
@@ -22,18 +23,19 @@ export function MemoryPreview({ file, workflowId }: { file: string; workflowId: 
     !shared && 'This workflow opts out of About you and My business.',
     quarantined.length > 0 && `Quarantined agents get no memory: ${listOf(quarantined)}.`,
   ].filter(Boolean)
+  const head = (
+    <>
+      <Brain className="text-muted-foreground" />
+      <span className="font-medium text-sm">Memory</span>
+      <span className="flex-1 text-muted-foreground text-xs">
+        {count(lines.length, 'line')}, {leftOut.toLocaleString('en-US')} left out · about{' '}
+        {tokens.toLocaleString('en-US')} of {count(allowance, 'token')}
+      </span>
+    </>
+  )
   return (
-    <details open={lines.length <= OPEN_UP_TO} className="group rounded-lg border">
-      <summary className="flex h-9 cursor-pointer list-none items-center gap-2 px-3">
-        <Brain className="text-muted-foreground" />
-        <span className="font-medium">Memory</span>
-        <span className="flex-1 text-muted-foreground text-xs">
-          {count(lines.length, 'line')}, {leftOut.toLocaleString('en-US')} left out · about{' '}
-          {tokens.toLocaleString('en-US')} of {count(allowance, 'token')}
-        </span>
-        <ChevronRight className="text-muted-foreground group-open:rotate-90" />
-      </summary>
-      <div className="grid grid-cols-1 gap-2 border-t px-3 py-2.5">
+    <FoldOut head={head} startOpen={lines.length <= OPEN_UP_TO}>
+      <div className="grid grid-cols-1 gap-2 px-3 py-2.5">
         {[...Map.groupBy(lines, ({ layer }) => layer)].map(([layer, own]) => (
           <div key={layer}>
             <h3 className="font-semibold text-secondary-foreground text-xs">{layerName(layer, contexts)}</h3>
@@ -48,6 +50,6 @@ export function MemoryPreview({ file, workflowId }: { file: string; workflowId: 
         ))}
         {notes.length > 0 && <p className="text-muted-foreground text-xs">{notes.join(' ')}</p>}
       </div>
-    </details>
+    </FoldOut>
   )
 }
