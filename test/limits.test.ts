@@ -163,6 +163,11 @@ test.each([
   ['the files of a package', () => refusal(['import', box.write('a.tutti-package', objects(8 * MB))]), /2,000 files/],
   ['the values of an import', () => refusal(['import', box.write('a.cerevisor', objects(3 * MB))]), /750,000 values/],
   ['the lines of a sub-agent', () => refusal(['import', box.write('a.md', '- a\n'.repeat(2 * MB))]), /750,000 lines/],
+  [
+    'a paragraph of a memory import',
+    () => refusal(['memory', 'import', box.write('b.md', 'A. '.repeat(3 * MB))]),
+    /120,000/,
+  ],
   ['the lines of a memory import', () => refusal(['memory', 'import', box.path('a.md')]), /50,000 lines/],
   [
     'a memory line, by far',

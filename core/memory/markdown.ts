@@ -1,3 +1,5 @@
+import { Refusal } from '../refusal.ts'
+import { count } from '../text.ts'
 import { contextId, NO_CONTEXT, type WorkContext } from './context.ts'
 import {
   contextIn,
@@ -10,6 +12,7 @@ import {
   layerName,
   layerOf,
   MAX_LINE_LENGTH,
+  MAX_LINES,
   oneLine,
 } from './line.ts'
 
@@ -18,6 +21,9 @@ export interface Profile {
   lines: (Omit<Draft, 'layer'> & { layer?: Layer })[]
   contexts: WorkContext[]
 }
+
+/** Tidying a text and finding its sentences take many times its size. */
+const MAX_PARAGRAPH = 120_000
 
 const SHARED: Layer[] = ['you', 'business']
 const FIXED: Layer[] = [...SHARED, layerOf(NO_CONTEXT)]
@@ -61,6 +67,9 @@ function blocksOf(text: string): Block[] {
     .replace(/\r\n?/g, '\n')
     .replace(/^\s*---[ \t]*\n[\w-]+:[\s\S]*?\n---[ \t]*(\n|$)/, '')
   for (const raw of body.split('\n')) {
+    if (Math.max(raw.length, open?.text.length ?? 0) > MAX_PARAGRAPH) {
+      throw new Refusal(`A paragraph has more than ${count(MAX_PARAGRAPH, 'character')}. Split it with empty lines.`)
+    }
     const row = oneLine(raw)
     const [, hashes, title = ''] = /^(#{1,6})(?!#|\d) ?(.*)$/.exec(row) ?? []
     const item = /^(?:[-*+–] |• ?|\d{1,3}[.)] )(.*)$/.exec(row)?.[1]
@@ -122,6 +131,7 @@ export function fromMarkdown(markdown: string, known: readonly WorkContext[] = [
     for (const each of texts.filter(Boolean)) {
       profile.lines.push({ layer: place.layer, text: each, kind, status, confirmedAt: day >= 0 ? day : undefined })
     }
+    if (profile.lines.length > MAX_LINES) throw new Refusal(`Memory holds at most ${count(MAX_LINES, 'line')}.`)
   }
   return profile
 }
