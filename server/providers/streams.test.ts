@@ -59,6 +59,12 @@ describe('tool calls', () => {
     expect(callsOf(second.parts)[0].id).not.toBe('call_0')
   })
 
+  test('may have a number as their id, and an object as their arguments', async () => {
+    replies(callStream([{ index: 0, id: 7, function: { name: 'read', arguments: { p: 1 } } }]))
+    const [{ id, input }] = callsOf((await ask(model)).parts)
+    expect([id, JSON.parse(input)]).toEqual(['7', { p: 1 }])
+  })
+
   test('with no arguments get an empty object', async () => {
     replies({ calls: [{ name: 'now', input: '' }] })
     expect(callsOf((await ask(model)).parts)[0].input).toBe('{}')
@@ -128,6 +134,18 @@ describe('the end of a reply', () => {
     const usage = wireEvent({ choices: [], usage: { prompt_tokens: 5, completion_tokens: 1 } })
     replies({ raw: [': waiting\n\n', wireDelta({ content: 'ok' }, 'stop'), usage, 'data: [DONE]\n\n'] })
     expect(await ask(model)).toMatchObject({ shown: 'ok', tokens: { input: 5, output: 1 } })
+  })
+
+  test('may come as one JSON body, or as a stream that is labelled as one', async () => {
+    const headers = { 'content-type': 'application/json' }
+    const message = { content: 'ok', tool_calls: [read(1, { id: 'a' }), read(2, { id: 'b' })] }
+    const usage = { prompt_tokens: 5, completion_tokens: 1 }
+    replies({ headers, raw: JSON.stringify({ choices: [{ message, finish_reason: 'tool_calls' }], usage }, null, 2) })
+    const reply = await ask(model)
+    expect(reply).toMatchObject({ shown: 'ok', tokens: { input: 5, output: 1 } })
+    expect(callsOf(reply.parts).map(({ input }) => input)).toEqual(['{"p":1}', '{"p":2}'])
+    replies({ headers, raw: wireDelta({ content: 'ok' }, 'stop') })
+    expect((await ask(model)).shown).toBe('ok')
   })
 
   test('with no usage gets an estimate', async () => {

@@ -1,5 +1,6 @@
 import { convertOpenAICompatibleChatUsage, mapOpenAICompatibleFinishReason } from '@ai-sdk/openai-compatible/internal'
 import { type StreamingToolCallDelta, StreamingToolCallTracker } from '@ai-sdk/provider-utils'
+import { asText } from '#core/text.ts'
 import type { Emit } from '../dialect.ts'
 
 type CallDelta = StreamingToolCallDelta & { extra_content?: { google?: { thought_signature?: string } } }
@@ -21,7 +22,8 @@ interface Delta {
 
 interface Chunk {
   error?: unknown
-  choices?: { delta?: Delta | null; finish_reason?: string | null }[] | null
+  /** A reply that was not streamed has a `message` in place of the `delta`. */
+  choices?: { delta?: Delta | null; message?: Delta | null; finish_reason?: string | null }[] | null
   usage?: Parameters<typeof convertOpenAICompatibleChatUsage>[0]
 }
 
@@ -38,6 +40,14 @@ function addDetail(details: ReasoningDetail[], detail: ReasoningDetail): void {
   if (last?.type === 'reasoning.text' && detail.type === last.type && !last.signature) {
     Object.assign(last, detail, { text: (last.text ?? '') + (detail.text ?? '') })
   } else details.push(detail)
+}
+
+/** Some servers send a number as a call's id, or an object as its arguments. */
+function inText(call: CallDelta): CallDelta {
+  const { id, function: called } = call
+  const input = called?.arguments ?? ''
+  if (typeof id !== 'number' && typeof input === 'string') return call
+  return { ...call, id: id?.toString(), function: { ...called, arguments: asText(input) } }
 }
 
 function trackCalls(emit: Emit): { add(delta: CallDelta): void; end(): void } {
@@ -77,7 +87,11 @@ function trackCalls(emit: Emit): { add(delta: CallDelta): void; end(): void } {
 }
 
 /** Turns the events of one chat completion into the SDK's stream parts. */
-export function readChunks(emit: Emit): { read(data: string): void; isDone(): boolean; end(): void } {
+export function readChunks(emit: Emit): {
+  read(data: string, isWhole?: boolean): void
+  isDone(): boolean
+  end(): void
+} {
   const details: ReasoningDetail[] = []
   let calls: ReturnType<typeof trackCalls> | undefined
   let usage: Chunk['usage']
@@ -101,13 +115,13 @@ export function readChunks(emit: Emit): { read(data: string): void; isDone(): bo
     hasRefusal ||= Boolean(delta.refusal)
     for (const call of delta.tool_calls ?? []) {
       calls ??= trackCalls(emit)
-      calls.add(call)
+      calls.add(inText(call))
     }
   }
 
   return {
     isDone: () => isDone,
-    read(data) {
+    read(data, isWhole) {
       isDone ||= data === '[DONE]'
       if (isDone || !data) return
       const chunk = parseChunk(data)
@@ -115,7 +129,8 @@ export function readChunks(emit: Emit): { read(data: string): void; isDone(): bo
       const choice = chunk.choices?.[0]
       usage = chunk.usage ?? usage
       finish = choice?.finish_reason || finish
-      if (choice?.delta) readDelta(choice.delta)
+      const delta = choice?.delta ?? (isWhole ? choice?.message : undefined)
+      if (delta) readDelta(delta)
     },
     end() {
       calls?.end()

@@ -43,20 +43,30 @@ export function connect({ baseUrl, key, http }: Connection, model: string): Dial
         throw statusError(response.statusCode, response.headers, await response.body.text())
 
       const chunks = readChunks(emit)
+      // Some servers and gateways ignore `stream`, and some only label their stream as JSON.
+      let whole = String(response.headers['content-type']).startsWith('application/json') ? '' : undefined
       const parser = createParser({
         maxBufferSize: MAX_EVENT_CHARACTERS,
-        onEvent: ({ data }) => chunks.read(data),
+        onEvent({ data }) {
+          whole = undefined
+          chunks.read(data)
+        },
         onError(error) {
           if (error.type === 'max-buffer-size-exceeded') throw error
         },
       })
       const decoder = new StringDecoder()
       try {
-        for await (const bytes of response.body) parser.feed(decoder.write(bytes))
+        for await (const bytes of response.body) {
+          const text = decoder.write(bytes)
+          if (whole !== undefined) whole += text
+          parser.feed(text)
+        }
       } catch (error) {
         // What becomes of the connection after a whole reply is no reason to pay for another.
         if (!chunks.isDone()) throw error
       }
+      if (whole) chunks.read(whole, true)
       chunks.end()
     },
   }
