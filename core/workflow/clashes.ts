@@ -2,7 +2,7 @@ import { entry, must } from '../collections.ts'
 import { nestedInputs, type Team } from '../run/setup.ts'
 import { buildGraph, type Graph, nodeOf } from './graph.ts'
 import { fileKey, insideFolder } from './paths.ts'
-import { mapPlaceholders, placeholdersIn } from './placeholders.ts'
+import { hasItem, mapPlaceholders, patternOf, placeholdersIn } from './placeholders.ts'
 import { areAlternatives } from './rules.ts'
 import type { Step } from './schema.ts'
 
@@ -17,10 +17,19 @@ interface Use {
   key: string
 }
 
+type Uses = Record<'reads' | 'writes', Use[]>
+
 interface Occasion {
   inputs: Record<string, string>
   date: string
   platform: string
+}
+
+/** Two steps of one workflow that nothing keeps from running at the same time. */
+interface Race {
+  team: Team
+  one: string
+  other: string
 }
 
 export interface Clash {
@@ -30,8 +39,8 @@ export interface Clash {
 
 const idOf = (trail: Trail): string => trail.map(({ step }) => step.id).join('/')
 
-function usesOf(root: Team, { inputs: rootInputs, date, platform }: Occasion): Record<'reads' | 'writes', Use[]> {
-  const uses = { reads: [] as Use[], writes: [] as Use[] }
+function usesOf(root: Team, { inputs: rootInputs, date, platform }: Occasion): Uses {
+  const uses: Uses = { reads: [], writes: [] }
 
   function visit(team: Team, inputs: Record<string, string>, around: Trail): void {
     const known = new Map(Object.entries(inputs).map(([name, value]) => [`inputs.${name}`, value])).set('date', date)
@@ -56,25 +65,74 @@ function usesOf(root: Team, { inputs: rootInputs, date, platform }: Occasion): R
   return uses
 }
 
+/** The steps that hold these two uses, if they race. */
+function raceOf(graphs: Map<Team, Graph>, one: Use, other: Use): Race | undefined {
+  const depth = one.trail.findIndex(({ step }, index) => step !== other.trail[index]?.step)
+  const [mine, theirs] = [one.trail[depth], other.trail[depth]]
+  if (!mine || !theirs) return undefined
+  const { team } = mine
+  const graph = entry(graphs, team, () => buildGraph(team.workflow.steps).graph)
+  const [a, b] = [nodeOf(graph, mine.step.id), nodeOf(graph, theirs.step.id)]
+  const isApart = graph.precedes(a, b) || graph.precedes(b, a) || areAlternatives(graph, a, b)
+  return isApart ? undefined : { team, one: a.step.id, other: b.step.id }
+}
+
+/** Each read that could come before a write of its file. */
+function earlyReads(graphs: Map<Team, Graph>, { reads, writes }: Uses): (Race & { read: Use; write: Use })[] {
+  if (reads.length === 0) return []
+  const exact = Map.groupBy(writes, ({ key }) => key)
+  const templates = writes
+    .filter(({ path }) => hasItem(path))
+    .map((write) => ({ write, pattern: patternOf(write.key) }))
+  return reads.flatMap((read) => {
+    const matching = templates.filter(({ pattern }) => pattern.test(read.key)).map(({ write }) => write)
+    return [...(exact.get(read.key) ?? []), ...matching].flatMap((write) => {
+      const race = raceOf(graphs, read, write)
+      return race ? [{ ...race, read, write }] : []
+    })
+  })
+}
+
+/**
+ * The team with an `after` for each read whose writer no single file shows. A workflow in which that would make steps
+ * wait for each other stays as it is, for `clashesIn` to refuse.
+ */
+export function withReadsOrdered(root: Team, occasion: Occasion): Team {
+  const graphs = new Map<Team, Graph>()
+  const races = Map.groupBy(earlyReads(graphs, usesOf(root, occasion)), ({ team }) => team)
+
+  function stepsIn(team: Team): Step[] {
+    const [own, old] = [races.get(team), graphs.get(team)]
+    if (!own || !old) return team.workflow.steps
+    const byReader = Map.groupBy(own, ({ one }) => one)
+    const steps = team.workflow.steps.map((step) => {
+      const writers = new Set(byReader.get(step.id)?.map(({ other }) => other))
+      return { ...step, after: [...step.after, ...writers] }
+    })
+    const { graph, faults } = buildGraph(steps)
+    // An `after` wins over a `reads` that points the other way, with no fault.
+    const keepsOrder = old.nodes.every(({ step, inputs }) =>
+      inputs.every(({ from }) => graph.precedes(nodeOf(graph, from.step.id), nodeOf(graph, step.id))),
+    )
+    return faults.length === 0 && keepsOrder ? steps : team.workflow.steps
+  }
+
+  function ordered(team: Team): Team {
+    const nested = Object.fromEntries(Object.entries(team.nested).map(([id, inner]) => [id, ordered(inner)]))
+    return { ...team, workflow: { ...team.workflow, steps: stepsIn(team) }, nested }
+  }
+
+  return races.size > 0 ? ordered(root) : root
+}
+
 /**
  * Steps that could use one file at the same time, where no single file shows it: the paths meet only once the inputs
  * are filled in or case is ignored, or the steps are in different workflows of the run.
  */
 export function clashesIn(root: Team, occasion: Occasion): Clash[] {
-  const { reads, writes } = usesOf(root, occasion)
-  const writers = Map.groupBy(writes, ({ key }) => key)
+  const uses = usesOf(root, occasion)
+  const writers = Map.groupBy(uses.writes, ({ key }) => key)
   const graphs = new Map<Team, Graph>()
-
-  /** The two steps of one workflow that hold these uses, if nothing keeps them from running at the same time. */
-  function race(one: Use, other: Use): [string, string] | undefined {
-    const depth = one.trail.findIndex(({ step }, index) => step !== other.trail[index]?.step)
-    const [mine, theirs] = [one.trail[depth], other.trail[depth]]
-    if (!mine || !theirs) return undefined
-    const graph = entry(graphs, mine.team, () => buildGraph(mine.team.workflow.steps).graph)
-    const [a, b] = [nodeOf(graph, mine.step.id), nodeOf(graph, theirs.step.id)]
-    const isApart = graph.precedes(a, b) || graph.precedes(b, a) || areAlternatives(graph, a, b)
-    return isApart ? undefined : [a.step.id, b.step.id]
-  }
 
   function writeFault(use: Use): string | undefined {
     const { trail, path } = use
@@ -88,18 +146,9 @@ export function clashesIn(root: Team, occasion: Occasion): Clash[] {
     if (root.workflow.maxRuns > 1 && !names.includes('run')) {
       return `writes "${path}", which runs would overwrite, since maxRuns is above 1. Put {{run}} in the path.`
     }
-    const rival = writers.get(use.key)?.find((other) => other === use || race(use, other))
+    const rival = writers.get(use.key)?.find((other) => other === use || raceOf(graphs, use, other))
     if (!rival || rival === use) return undefined
     return `and "${idOf(rival.trail)}" can run at the same time and both write "${path}". Put one after the other, or change a path.`
-  }
-
-  function readFault(use: Use): string | undefined {
-    for (const writer of writers.get(use.key) ?? []) {
-      const [reader, first] = race(use, writer) ?? []
-      if (reader)
-        return `could read "${use.path}" before "${idOf(writer.trail)}" writes it. Put "${reader}" after "${first}".`
-    }
-    return undefined
   }
 
   function report({ trail }: Use, fault: string | undefined): Clash[] {
@@ -107,7 +156,10 @@ export function clashesIn(root: Team, occasion: Occasion): Clash[] {
   }
 
   return [
-    ...writes.flatMap((use) => report(use, writeFault(use))),
-    ...reads.flatMap((use) => report(use, readFault(use))),
+    ...uses.writes.flatMap((use) => report(use, writeFault(use))),
+    ...earlyReads(graphs, uses).flatMap(({ read, write, one, other }) => {
+      const remedy = `Waiting for every file would form a cycle, so say with after whether "${one}" or "${other}" goes first.`
+      return report(read, `could read "${read.path}" before "${idOf(write.trail)}" writes it. ${remedy}`)
+    }),
   ]
 }

@@ -2,7 +2,7 @@ import { entry, must } from '../collections.ts'
 import { type Fault, noSuchStep, suggest } from './fault.ts'
 import { reachability, sortNodes } from './order.ts'
 import { insideFolder } from './paths.ts'
-import { patternOf, placeholdersIn } from './placeholders.ts'
+import { hasItem, patternOf } from './placeholders.ts'
 import type { Step } from './schema.ts'
 import { choicesOf, parseAfter } from './step.ts'
 
@@ -129,8 +129,9 @@ function linkReads(graph: Graph): boolean {
   const readers = graph.nodes.filter((node) => node.step.reads.length > 0)
   if (readers.length === 0) return false
   const writers = writersByPath(graph.nodes)
+  // Only an item can be any name. Other placeholders have their values when a run starts, which then orders the rest.
   const templates = [...writers]
-    .filter(([path]) => placeholdersIn(path).length > 0)
+    .filter(([path]) => hasItem(path))
     .map(([path, nodes]) => ({ pattern: patternOf(path), nodes }))
   for (const node of readers) {
     const linked = new Set([node, ...node.inputs.map((input) => input.from)])

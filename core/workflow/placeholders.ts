@@ -31,6 +31,10 @@ export function isItemPlaceholder(name: string): boolean {
   return name === 'item' || name.startsWith('item.')
 }
 
+export function hasItem(text: string): boolean {
+  return placeholdersIn(text).some(isItemPlaceholder)
+}
+
 /** Fills placeholders in one pass, so braces inside a value stay text. Throws for one that has no value. */
 export function fill(text: string, values: Values, quote?: (name: string, value: string) => string): string {
   if (!text.includes('{{')) return text

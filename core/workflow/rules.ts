@@ -1,7 +1,7 @@
 import { type Fault, type KeyPath, suggest } from './fault.ts'
 import { buildGraph, type Graph, type Node, writersByPath } from './graph.ts'
 import { insideFolder, isWorkflowFile } from './paths.ts'
-import { isItemPlaceholder, placeholdersIn } from './placeholders.ts'
+import { hasItem, isItemPlaceholder, placeholdersIn } from './placeholders.ts'
 import { resultFaults } from './result-schema.ts'
 import type { Step, Workflow } from './schema.ts'
 import { choicesOf } from './step.ts'
@@ -73,7 +73,7 @@ function checkOutputs(workflow: Workflow, step: Step, report: Report): void {
   for (const [index, { path, checks = [] }] of step.outputs.entries()) {
     const names = placeholdersIn(path)
     const key = ['outputs', index]
-    if (step.forEach && !names.some(isItemPlaceholder)) {
+    if (step.forEach && !hasItem(path)) {
       report(key, `Every item would write "${path}". Put {{item}} or one of its fields in the path.`)
     }
     if (workflow.maxRuns > 1 && !names.includes('run')) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { isOutside } from '#core/run/handoff.ts'
-import type { Task } from './task.ts'
+import { itemOf, type Task } from './task.ts'
 
 /** Whether a tool that reads `path` may show a marked file. A search may quote any of them. */
 export function readsOutside({ run, scope }: Task, tool: string | undefined, path: string): boolean {
@@ -24,6 +24,6 @@ function sawOutsideFile(task: Task): boolean {
 export function relaysOutside(task: Task): boolean {
   const { scope, step, before, sentBack } = task
   if (step.type === 'human' || step.type === 'workflow') return false
-  const sources = [...before, sentBack?.by, scope.handed.get(step.forEach?.from ?? '')]
+  const sources = [...before, sentBack?.by, scope.handed.get(step.forEach?.from ?? ''), itemOf(task)?.source]
   return sources.some((handed) => handed && isOutside(handed)) || sawOutsideFile(task)
 }

@@ -1,5 +1,6 @@
 import { must } from '#core/collections.ts'
 import { Refusal } from '#core/refusal.ts'
+import { stepAddress } from '#core/run/address.ts'
 import { requestFor } from '#core/run/conversation.ts'
 import { apply, fold } from '#core/run/fold.ts'
 import type { Handed } from '#core/run/handoff.ts'
@@ -78,7 +79,7 @@ function taskIn(scope: Scope, stepId: string, received: Handed[]): Task {
     values: { ...scope.values, item: step.forEach && anyItem(step) },
     before: inputs.length === 0 ? received : before,
   }
-  return taskOf(job, scope.at ? `${scope.at}/${stepId}` : stepId, undefined)
+  return taskOf(job, stepAddress(scope.around?.at, stepId, 0), undefined)
 }
 
 /** The first request that an agent would send, made by the code that a run uses. Nothing is stored or sent. */

@@ -1,7 +1,8 @@
-import { stepAddress, stepPathOf } from '#core/run/address.ts'
+import { type Address, stepAddress, stepPathOf } from '#core/run/address.ts'
 import type { Handed } from '#core/run/handoff.ts'
 import { createSchedule, type Due } from '#core/run/schedule.ts'
 import { type Team, teamsOf } from '#core/run/setup.ts'
+import { attemptsAt, type RunState, type TaskState } from '#core/run/state.ts'
 import { buildGraph, type Graph } from '#core/workflow/graph.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { nameOf } from '#core/workflow/step.ts'
@@ -29,7 +30,7 @@ export function createScope(run: LiveRun, team: Team, inputs: Record<string, str
   return {
     run,
     team,
-    at: parent?.at,
+    around: parent,
     place: {
       folder: team.folder,
       home: run.parts.home,
@@ -40,16 +41,24 @@ export function createScope(run: LiveRun, team: Team, inputs: Record<string, str
     slots: [createSlots(team.workflow.maxParallel), ...(parent?.scope.slots ?? [])],
     budgets: [...ownBudget(run, team, parent), ...(parent?.scope.budgets ?? [])],
     handed: new Map(),
-    owed: new Set(),
+    owed: parent?.scope.owed ?? new Set(),
   }
+}
+
+/** How a step's last pass ended, inside a `workflow` step that is over. */
+function lastPassIn(state: RunState, within: Address, stepId: string): TaskState | undefined {
+  let pass = 0
+  while (state.tasks.has(stepAddress(within, stepId, pass + 1))) pass++
+  return attemptsAt(state, stepAddress(within, stepId, pass)).at(-1)
 }
 
 /**
  * Runs a workflow's steps, each the moment that it is due. A resumed run comes through here from its start, and
- * finds in the journal all that was done. `received` goes to the steps that come after nothing.
+ * finds in the journal all that was done. What a `workflow` step around them was handed goes to the steps that come after
+ * nothing, and why it was sent back goes to all.
  */
-export async function runSteps(scope: Scope, received: Handed[] = []): Promise<{ graph: Graph; failures: Failed[] }> {
-  const { run, handed } = scope
+export async function runSteps(scope: Scope): Promise<{ graph: Graph; failures: Failed[] }> {
+  const { run, handed, around } = scope
   const { graph } = buildGraph(scope.team.workflow.steps)
   const schedule = createSchedule(graph)
   const failures: Failed[] = []
@@ -57,9 +66,16 @@ export async function runSteps(scope: Scope, received: Handed[] = []): Promise<{
   const all = Promise.withResolvers<void>()
   let underWay = 1
 
+  function sentBackOf({ node: { step }, pass, sentBackBy }: Due): Job['sentBack'] {
+    const by = sentBackBy && reasons.get(sentBackBy.step)
+    if (by) return { by, last: attemptsAt(run.state, stepAddress(around?.at, step.id, pass - 1)).at(-1) }
+    const outer = around?.sentBack
+    return outer && { by: outer.by, last: outer.last && lastPassIn(run.state, outer.last.at, step.id) }
+  }
+
   function jobFor(due: Due): Job {
     const { step } = due.node
-    const by = due.sentBackBy && reasons.get(due.sentBackBy.step)
+    const received = around?.before ?? []
     return {
       run,
       scope,
@@ -67,13 +83,13 @@ export async function runSteps(scope: Scope, received: Handed[] = []): Promise<{
       due,
       values: scope.values,
       before: due.node.inputs.length === 0 ? received : due.before.flatMap((node) => handed.get(node.step.id) ?? []),
-      sentBack: by && { by, last: handed.get(step.id)?.outcome.result },
+      sentBack: sentBackOf(due),
     }
   }
 
   async function take(due: Due): Promise<void> {
     const { step } = due.node
-    const at = stepAddress(scope.at, step.id, due.pass)
+    const at = stepAddress(around?.at, step.id, due.pass)
     await run.proceed()
     if (due.skip) {
       if (!run.state.tasks.has(at)) run.append({ type: 'step.skipped', at })

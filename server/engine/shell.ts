@@ -1,10 +1,12 @@
 import { asText } from '#core/text.ts'
 import { inheritedEnv } from '../system/environment.ts'
 import type { ShellResult } from '../tools/tool.ts'
-import type { Task } from './task.ts'
+import { itemOf, type Task } from './task.ts'
 
 /** Values reach a command only as variables, so that no text can ever become part of it. */
-async function variablesOf({ run, scope, values }: Task): Promise<Record<string, string>> {
+async function variablesOf(task: Task): Promise<Record<string, string>> {
+  const { run, scope, values } = task
+  const item = itemOf(task)?.item
   const { id, setup } = run.state
   const inputs = Object.entries(values.inputs).map(([name, value]) => [
     `TUTTI_INPUT_${name.toUpperCase().replaceAll('-', '_')}`,
@@ -15,7 +17,7 @@ async function variablesOf({ run, scope, values }: Task): Promise<Record<string,
     ...Object.fromEntries(inputs),
     TUTTI_RUN: id,
     TUTTI_MESSAGE: setup.message,
-    TUTTI_ITEM: values.item ? asText(values.item.value) : '',
+    TUTTI_ITEM: item ? asText(item.value) : '',
     TUTTI_FILES: setup.files.map(({ path }) => path).join('\n'),
   }
 }

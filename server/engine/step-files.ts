@@ -4,13 +4,14 @@ import { relative, resolve, sep } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { entry } from '#core/collections.ts'
 import type { OutputFile } from '#core/run/events.ts'
+import { insideFolder } from '#core/workflow/paths.ts'
 import { fill } from '#core/workflow/placeholders.ts'
 import { hashOf } from '../system/hash.ts'
 import { swept } from '../system/sweep.ts'
 import { locate } from '../tools/paths.ts'
 import { StepFailure } from './failure.ts'
 import type { LiveRun } from './live-run.ts'
-import type { InputFile, Job, Task } from './task.ts'
+import { handedDownFrom, type InputFile, type Job, type Task } from './task.ts'
 
 /** A larger file is hashed, but its bytes are not kept with the run. */
 export const MAX_KEPT_BYTES = 32 * 2 ** 20
@@ -47,19 +48,42 @@ export async function hashOrNull(absolute: string): Promise<string | null> {
   return existsSync(absolute) && fileStats(absolute) ? hashFile(absolute) : null
 }
 
+/** The files of the `workflow` step around a first step, as far as they are in this workflow's folder. */
+function filesHandedDown(job: Job): InputFile[] {
+  const around = handedDownFrom(job)
+  if (!around) return []
+  return around.files.flatMap((file) => {
+    const fromHere = relative(job.scope.team.folder, resolve(around.scope.team.folder, file.path))
+    const path = insideFolder(fromHere)
+    return path ? [{ ...file, path }] : []
+  })
+}
+
+function itemFile({ scope, values }: Job): InputFile[] {
+  if (!values.item?.fields) return []
+  const { absolute, relative: path } = locate(scope.place, String(values.item.value), 'read')
+  if (!fileStats(absolute)) throw new StepFailure(`The file is no longer in ${scope.team.folder}.`)
+  return [{ path, absolute }]
+}
+
 /** The files that a step is handed. What an earlier step should have written counts only if this run wrote it. */
-export function inputFilesOf({ run, scope, step, due, values }: Job): InputFile[] {
+export function inputFilesOf(job: Job): InputFile[] {
+  const { run, scope, step, due, values } = job
   const files = step.reads.map((read): InputFile => {
     const { absolute, relative: path } = locate(scope.place, fill(read, values), 'read')
-    const isOutput = due.node.produced.has(read) || scope.owed.has(resolve(scope.team.folder, fill(read, values)))
-    if (isOutput && !run.state.files.has(absolute)) return { path }
+    const isOwed = scope.owed.has(resolve(scope.team.folder, fill(read, values)))
+    if ((isOwed || due.node.produced.has(read)) && !run.state.files.has(absolute)) {
+      // An agent is told not to rely on an older copy. A command would take it for the new one.
+      if (!isOwed || step.type !== 'command' || !fileStats(absolute)) return { path }
+      throw new StepFailure(
+        `It reads ${path}, which an earlier step did not write. The copy there is from before this run.`,
+      )
+    }
     if (!fileStats(absolute)) throw new StepFailure(`It reads ${path}, which is not a file in ${scope.team.folder}.`)
     return { path, absolute }
   })
-  if (!values.item?.fields) return files
-  const { absolute, relative: path } = locate(scope.place, String(values.item.value), 'read')
-  if (!fileStats(absolute)) throw new StepFailure(`The file is no longer in ${scope.team.folder}.`)
-  return files.some((file) => file.path === path) ? files : [{ path, absolute }, ...files]
+  const others = [...filesHandedDown(job), ...itemFile(job)]
+  return [...others.filter(({ path }) => !files.some((file) => file.path === path)), ...files]
 }
 
 export function declaredOutputsOf({

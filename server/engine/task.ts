@@ -4,7 +4,7 @@ import type { Handed } from '#core/run/handoff.ts'
 import type { Due } from '#core/run/schedule.ts'
 import type { Team } from '#core/run/setup.ts'
 import type { TaskState } from '#core/run/state.ts'
-import type { Values } from '#core/workflow/placeholders.ts'
+import type { Item, Values } from '#core/workflow/placeholders.ts'
 import type { Access, Step, StepOf } from '#core/workflow/schema.ts'
 import type { ProcessScope } from '../system/processes.ts'
 import type { Place } from '../tools/place.ts'
@@ -17,7 +17,7 @@ export interface Scope {
   run: LiveRun
   team: Team
   /** The `workflow` step that this runs inside. */
-  at?: Address
+  around?: Task
   place: Place
   values: Values
   /** Its own limit on steps at once, then those of the workflows around it. */
@@ -38,8 +38,8 @@ export interface Job<S extends Step = Step> {
   due: Due
   values: Values
   before: Handed[]
-  /** Why a loop brought the step round again, and its own result last time. */
-  sentBack?: { by: Handed; last: unknown }
+  /** Why a loop brought the step, or a `workflow` step around it, round again, and how it ended last time. */
+  sentBack?: { by: Handed; last?: TaskState }
 }
 
 /** One attempt at a job. */
@@ -48,7 +48,7 @@ export interface Task<S extends Step = Step> extends Job<S> {
   state: TaskState
   /** Why the attempt before this one failed. */
   lastError?: string
-  /** The files that it is handed: its `reads`, and its item if that is a file. */
+  /** The files that it is handed: its `reads`, its item if that is a file, and those handed down. */
   files: InputFile[]
   /** Its child processes, which end with it. */
   processes: ProcessScope
@@ -69,6 +69,19 @@ export type AgentTask = Task<StepOf<'agent' | 'decision'>>
 /** Whether this is a `forEach` as a whole. Its items are what `onFailure` applies to. */
 export function isBatch({ step, values }: Job): boolean {
   return step.forEach !== undefined && values.item === undefined
+}
+
+/** The `workflow` step around a step that comes after nothing, which is handed what that one was. */
+export function handedDownFrom({ scope, due }: Job): Task | undefined {
+  return due.node.inputs.length === 0 ? scope.around : undefined
+}
+
+/** The item that a job works on, and the result that listed it. */
+export function itemOf(job: Job): { item: Item; source?: Handed } | undefined {
+  const { item } = job.values
+  if (item) return { item, source: job.scope.handed.get(job.step.forEach?.from ?? '') }
+  const around = handedDownFrom(job)
+  return around && itemOf(around)
 }
 
 /** What a step may do now: its workflow's access, less what quarantine takes, with the sites added during the run. */

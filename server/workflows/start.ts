@@ -16,6 +16,7 @@ import {
 import { type RunState, statusOf } from '#core/run/state.ts'
 import type { Worktree } from '#core/run/worktree.ts'
 import { listOf } from '#core/text.ts'
+import { withReadsOrdered } from '#core/workflow/clashes.ts'
 import { refuseFor } from '#core/workflow/problems.ts'
 import type { Engine } from '../engine/engine.ts'
 import { recordDirOf } from '../engine/record.ts'
@@ -181,10 +182,11 @@ export function createStarter({
   }
 
   async function inspect(request: Omit<RunRequest, 'source'>, env?: Environment): Promise<Inspection> {
-    const chosen = await routing.settle(chosenBy(request))
-    const parent = request.keep && keeper.parentOf(request.keep, chosen)
-    const inputs = inputValues(chosen.workflow, (parent ? inheriting(request, parent) : request).inputs ?? {})
+    const routed = await routing.settle(chosenBy(request))
+    const parent = request.keep && keeper.parentOf(request.keep, routed)
+    const inputs = inputValues(routed.workflow, (parent ? inheriting(request, parent) : request).inputs ?? {})
     const date = dateFor(request.keep, parent)
+    const chosen = withReadsOrdered(routed, { inputs, date, platform: process.platform })
     const problems = await Promise.all(preflights.map(async (check) => check(chosen, inputs, env, date)))
     return { team: chosen, inputs, ...trust.review(chosen), problems: problems.flat() }
   }
@@ -232,8 +234,9 @@ export function createStarter({
       const files = asked.files
         ? (await readAttachments(asked.files, '')).map((each) => each.attachment)
         : parent.setup.files
-      const start = { team: moved, message, inputs: inputValues(chosen.workflow, inputs), files }
-      return keeper.preview(parent, { ...start, runId: parent.id, date: dateFor(keep, parent) }, keep)
+      const values = { inputs: inputValues(chosen.workflow, inputs), date: dateFor(keep, parent) }
+      const ordered = withReadsOrdered(moved, { ...values, platform: process.platform })
+      return keeper.preview(parent, { ...values, team: ordered, message, files, runId: parent.id }, keep)
     },
     async start(asked, { env, alongside, capUsd, sync } = {}) {
       const { keep } = asked

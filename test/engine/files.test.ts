@@ -22,7 +22,16 @@ describe('steps that could use one file at the same time', () => {
     [{ steps: [nested('one', 'x'), nested('two', 'x')] }, '"two/save" and "one/save" can run at the same time'],
     [{ steps: [list, nested('each', 'x', { forEach: { from: 'list' } })] }, '"x.md" for every item of "each"'],
     [{ maxRuns: 2, steps: [nested('one', 'x')] }, 'Put {{run}} in the path'],
-    [{ steps: [nested('one', 'x'), { id: 'use', reads: ['x.md'] }] }, 'Put "use" after "one"'],
+    [
+      {
+        inputs,
+        steps: [
+          nested('one', 'x', { reads: ['{{inputs.name}}.txt'] }),
+          { id: 'use', reads: ['x.md'], outputs: ['x.txt'] },
+        ],
+      },
+      'whether "use" or "one" goes first',
+    ],
     [
       {
         inputs,
@@ -33,20 +42,48 @@ describe('steps that could use one file at the same time', () => {
       },
       'both write "x.md"',
     ],
-    [
-      {
-        inputs,
-        steps: [
-          { id: 'a', outputs: ['x.md'] },
-          { id: 'b', reads: ['{{inputs.name}}.md'] },
-        ],
-      },
-      'Put "b" after "a"',
-    ],
   ])('are refused before any call: %#', async (workflow, reason) => {
     const flow = await team(workflow, script, files)
     await expect(flow.start()).rejects.toThrow(reason)
     expect(flow.requests).toEqual([])
+  })
+
+  const save = (path) => ({ id: 'save', instructions: 'Write x.md', outputs: [path] })
+  const reader = { 'reader.tutti.json': { steps: [{ id: 'use', reads: ['x.md'] }] } }
+  const readsInside = { id: 'inside', type: 'workflow', file: 'reader.tutti.json' }
+  const listOfX = { ...list, run: 'echo \'["x"]\'' }
+
+  test.each([
+    ['a nested writer', [{ id: 'use', reads: ['x.md'] }, nested('one', 'x')]],
+    ['a nested reader', [readsInside, save('x.md')]],
+    ['two nested workflows', [readsInside, nested('one', 'x')]],
+    ['an item of a nested writer', [readsInside, listOfX, nested('each', '{{item}}', { forEach: { from: 'list' } })]],
+    ['an input in the read', [{ id: 'use', reads: ['{{inputs.name}}.md'] }, save('x.md')]],
+    ['an input in the output', [{ id: 'use', reads: ['x.md'] }, save('{{inputs.name}}.md')]],
+  ])('are ordered by reads, with %s', async (_, steps) => {
+    const flow = await team({ inputs, steps }, script, { ...files, ...reader })
+    expect((await flow.run()).outcome).toBe('completed')
+    expect(flow.asked('use')[0].prompt).toContain('fresh')
+  })
+
+  test('are not ordered by an output that only looks like the read', async () => {
+    const steps = [
+      { id: 'gate', type: 'command', run: 'exit 0', choices: [{ id: 'no', exit: 0 }, { id: 'yes' }] },
+      { ...save('{{date}}.md'), after: ['gate.yes'] },
+      { id: 'use', reads: ['x.md'] },
+    ]
+    expect(statuses(await (await team({ steps }, script, files)).run())).toMatchObject({
+      save: 'skipped',
+      use: 'completed',
+    })
+  })
+
+  test('never take an older copy for the output of a step that failed', async () => {
+    const send = { id: 'send', type: 'command', run: 'cat x.md', reads: ['x.md'] }
+    const steps = [{ ...save('x.md'), onFailure: 'continue' }, readsInside, send]
+    const flow = await team({ steps }, { save: call('give_up', { reason: 'no data' }) }, { ...files, ...reader })
+    expect((await flow.run()).error).toMatch(/"send" failed: It reads x.md.*from before this run/)
+    expect(flow.asked('use')[0].prompt).not.toContain('stale')
   })
 
   test('run once they are in order, or their paths differ', async () => {

@@ -95,6 +95,11 @@ describe('order and hand-offs', () => {
     expect(flow.requests).toHaveLength(2)
   })
 
+  test('reasoning that a server leaves in front of the answer is not handed on', async () => {
+    const flow = await team({ steps: [{ id: 'a' }] }, { a: '<think>\nHm.\n</think>\n\nUse <think> tags.' })
+    expect((await flow.run()).result).toBe('Use <think> tags.')
+  })
+
   test('a result must fit its schema, and reaches a command as JSON with no text spliced in', async () => {
     const result = { type: 'object', properties: { n: { type: 'number' } }, required: ['n'] }
     const steps = [
@@ -333,6 +338,42 @@ describe('nested workflows', () => {
     expect(flow.asked('look')[0].tools).not.toContain('write_file')
     expect(overview.agents[1].costUsd).toBeGreaterThan(0)
     expect(overview.agents[2]).toMatchObject({ id: 'sub/look', costUsd: overview.agents[1].costUsd })
+  })
+
+  test('its first steps get the item and the files of the step', async () => {
+    const inner = { steps: [{ id: 'look' }, command('echo', 'echo "$TUTTI_ITEM"'), { id: 'later', after: ['look'] }] }
+    const each = { id: 'each', type: 'workflow', file: 'inner.tutti.json', forEach: { files: 'in/*' } }
+    const files = { 'inner.tutti.json': inner, 'in/a.txt': 'apple', 'rules.md': 'be brief' }
+    const flow = await team({ steps: [{ ...each, reads: ['rules.md'] }] }, {}, files)
+    expect((await flow.run()).result).toContain('in/a.txt')
+    expect(flow.asked('look')[0].prompt).toMatch(/Your item\s+in\/a.txt.*apple.*be brief/s)
+    expect(flow.asked('later')[0].prompt).not.toContain('apple')
+  })
+
+  test('a loop around one tells its steps the reason, and each its last result for the same item', async () => {
+    const inner = { inputs: { name: {} }, steps: [{ id: 'draft', instructions: 'On {{inputs.name}}.' }] }
+    const steps = [
+      { id: 'list' },
+      {
+        id: 'each',
+        type: 'workflow',
+        file: 'inner.tutti.json',
+        forEach: { from: 'list' },
+        inputs: { name: '{{item}}' },
+      },
+      { id: 'judge', type: 'decision', after: ['each'], choices: [{ id: 'redo', backTo: 'list' }, { id: 'yes' }] },
+    ]
+    const again = ({ prompt }) => prompt.includes('Sent back')
+    const script = {
+      list: (request) => (again(request) ? '["new", "old"]' : '["old"]'),
+      draft: ({ prompt }) => `about ${/On (\w+)/.exec(prompt)[1]}`,
+      judge: (request) => call('choose', { choice: again(request) ? 'yes' : 'redo', reason: 'too long' }),
+    }
+    const flow = await team({ steps }, script, { 'inner.tutti.json': inner })
+    await flow.run()
+    const second = (name) => flow.asked('draft').findLast(({ prompt }) => prompt.includes(`On ${name}`)).prompt
+    expect(second('old')).toMatch(/too long.*Your last result\s+about old/s)
+    expect(second('new')).toMatch(/too long$/)
   })
 
   test('recursion is refused', async () => {

@@ -13,7 +13,7 @@ import { failedChecksBefore } from '../failed-checks.ts'
 import { StepFailure } from '../failure.ts'
 import type { LiveRun } from '../live-run.ts'
 import { hashHanded } from '../step-files.ts'
-import type { AgentTask, InputFile } from '../task.ts'
+import { type AgentTask, type InputFile, itemOf } from '../task.ts'
 
 /** How much of one file, and of all of them, goes into the prompt, in characters. The rest is named. */
 const INLINE_FILE = 20_000
@@ -116,9 +116,10 @@ function sentBackSections({ sentBack }: AgentTask): Part[] {
   if (!sentBack) return []
   const { step, outcome } = sentBack.by
   const reason = step.type === 'human' ? (outcome.reason ?? '') : said(sentBack.by, outcome.reason ?? '')
+  const last = sentBack.last?.outcome?.result
   return [
     ...section('Sent back', `${nameOf(step)} chose "${outcome.choice}", so this step runs again.\n${reason}`.trim()),
-    ...section('Your last result', sentBack.last === undefined ? '' : asText(sentBack.last)),
+    ...section('Your last result', last === undefined ? '' : asText(last)),
   ]
 }
 
@@ -138,7 +139,7 @@ export async function openingOf(task: AgentTask, duties: readonly string[], canR
   const { run, step, values } = task
   const closing = duties.map((duty) => textPart(`\n\n${duty}`))
   if (run.state.setup.errand) return joined([textPart(run.state.setup.message), ...closing])
-  const source = step.forEach?.from === undefined ? undefined : task.scope.handed.get(step.forEach.from)
+  const { item, source } = itemOf(task) ?? {}
   const quote = (name: string, text: string): string => (isItemPlaceholder(name) ? said(source, text) : text)
   const inputs = Object.entries(values.inputs).map(([name, value]) => `- ${name}: ${value}`)
   const own = textPart(
@@ -151,7 +152,7 @@ export async function openingOf(task: AgentTask, duties: readonly string[], canR
     own,
     ...section('What the team was asked', requestOf(run.state.setup)),
     ...section('Inputs', inputs.join('\n')),
-    ...section('Your item', values.item ? said(source, asText(values.item.value)) : ''),
+    ...section('Your item', item ? said(source, asText(item.value)) : ''),
     ...(await fileSections(task, canRead)),
     ...task.before.flatMap(resultSection),
     ...doubtSections(task),

@@ -1,9 +1,11 @@
 import { relative } from 'node:path'
+import { itemKeys } from '#core/keep/keeping.ts'
 import { itemAddress } from '#core/run/address.ts'
 import type { Outcome } from '#core/run/events.ts'
 import { type Handed, parseJsonAnswer } from '#core/run/handoff.ts'
 import { allNotVerified } from '#core/run/not-verified.ts'
 import { jsonLength } from '#core/run/size.ts'
+import { attemptsAt, type TaskState } from '#core/run/state.ts'
 import { asText, clip, count } from '#core/text.ts'
 import { fileKey } from '#core/workflow/paths.ts'
 import { fileItem, fill, type Item } from '#core/workflow/placeholders.ts'
@@ -54,8 +56,17 @@ function checkOutputs({ scope, step, values }: Task, items: Item[]): void {
   }
 }
 
-function jobFor({ run, scope, step, due, values, before, sentBack }: Task, item: Item, index: number): Job {
-  const last = Array.isArray(sentBack?.last) ? sentBack.last[index] : undefined
+/** How each item ended in the pass before, whose list may have been another. */
+function lastTimeOf({ run, sentBack }: Task, items: Item[]): (TaskState | undefined)[] {
+  const last = sentBack?.last
+  if (!last?.items) return []
+  const ends = new Map(
+    itemKeys(last.items).map((key, index) => [key, attemptsAt(run.state, itemAddress(last.at, index)).at(-1)]),
+  )
+  return itemKeys(items).map((key) => ends.get(key))
+}
+
+function jobFor({ run, scope, step, due, values, before, sentBack }: Task, item: Item, last?: TaskState): Job {
   return {
     run,
     scope,
@@ -84,8 +95,9 @@ export async function runEach(task: Task): Promise<Outcome> {
       run.append({ type: 'attention', at, kind: 'no-items', text: `"${nameOf(step)}" found no items in ${source}.` })
     }
   }
+  const lastTime = lastTimeOf(task, items)
   const strands = items.map((item, index) =>
-    run.strand(() => runStep(jobFor(task, item, index), itemAddress(at, index))),
+    run.strand(() => runStep(jobFor(task, item, lastTime[index]), itemAddress(at, index))),
   )
   await run.idle(Promise.allSettled(strands))
   const ends = await Promise.all(strands)

@@ -20,7 +20,7 @@ export async function runNested(task: Task<StepOf<'workflow'>>): Promise<Outcome
   const inputs = nestedInputs(team, step, (text) => fill(text, values))
   const { scope, graph, failures } = await withinTime(task, team.workflow, async (run) => {
     const scope = createScope(run, team, inputs, task)
-    return { scope, ...(await runSteps(scope, task.before)) }
+    return { scope, ...(await runSteps(scope)) }
   })
   if (failures.length > 0) {
     throw new StepFailure(describeFailures(failures), { resumable: true, final: failures.some(({ final }) => final) })

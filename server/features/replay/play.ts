@@ -8,6 +8,7 @@ import { messageOf } from '#core/refusal.ts'
 import { inputValues, type RunSetup, type Team } from '#core/run/setup.ts'
 import type { Prompt, RunState } from '#core/run/state.ts'
 import { clip } from '#core/text.ts'
+import { withReadsOrdered } from '#core/workflow/clashes.ts'
 import { openEngine } from '../../engine/engine.ts'
 import type { EngineParts, Extension } from '../../engine/extension.ts'
 import { openBlobs } from '../../store/blobs.ts'
@@ -75,12 +76,13 @@ function setupOf(recording: Recording, { team }: Stage, attachmentsFolder: strin
     replaceFile(path, bytes)
     return { name, path, blob: hashOf(bytes) }
   })
-  const { message = '', date, unattended = false, inputs = {} } = recording
+  const { message = '', date, unattended = false } = recording
+  const inputs = inputValues(team.workflow, recording.inputs ?? {})
   return {
     kind: 'workflow',
-    team,
+    team: withReadsOrdered(team, { inputs, date, platform: process.platform }),
     message,
-    inputs: inputValues(team.workflow, inputs),
+    inputs,
     files,
     date,
     source: 'cli',
