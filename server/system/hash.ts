@@ -1,4 +1,4 @@
-import { hash, randomBytes } from 'node:crypto'
+import { hash, randomUUID } from 'node:crypto'
 
 export function hashOf(data: string | Uint8Array): string {
   return hash('sha256', data, 'hex')
@@ -6,5 +6,6 @@ export function hashOf(data: string | Uint8Array): string {
 
 /** A short id that is easy to type, such as `run-4f09c1d27b3e`. */
 export function newId(prefix: string): string {
-  return `${prefix}-${randomBytes(6).toString('hex')}`
+  // These digits are all random, and come from a pool: a call of `randomBytes` takes ten times as long.
+  return `${prefix}-${randomUUID().slice(-12)}`
 }

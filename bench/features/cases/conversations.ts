@@ -72,7 +72,7 @@ export const conversations: Record<string, Case> = {
       await rig.each('Open the team notes', size, {
         Window: async () => (await team.notes.query({ ...workflow, limit: size })).notes.length,
       })
-      const screen = { address: '/', controls: times(size, () => rig.words(2)) }
+      const screen = { address: '/', controls: times(60, () => rig.words(2)) }
       await rig.time('A question to the help chat', 'Window', async () =>
         rig.watch((await help.ask.mutate({ message: 'How do I add a webhook?', screen })).runId),
       )
