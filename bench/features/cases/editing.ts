@@ -53,6 +53,10 @@ export const editing: Record<string, Case> = {
         },
       })
 
+      await rig.each('A Mermaid diagram', true, {
+        CLI: async () => (await ok('export', third.file, '--mermaid')).split('\n').length > size,
+        Window: async () => (await api.convert.mermaid.query(third)).text.split('\n').length > size,
+      })
       const packed = join(rig.folder, 'team.tutti-package')
       await rig.time('Share a package', 'CLI', () => ok('export', third.file, '--out', packed))
       await rig.each('Share a package', true, {

@@ -74,6 +74,8 @@ export const records: Record<string, Case> = {
         )
         assert.equal(box.read(join(rig.folder, 'notes/0.md')), before)
       }
+      await rig.time('Delete a run', 'Window', () => api.runs.history.remove.mutate({ runId }))
+      assert(!box.exists(join(box.home, 'runs', runId)))
     },
   },
   history: {

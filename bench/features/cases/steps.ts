@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
+import { once } from 'node:events'
 import type { RunResult } from '#core/run/result.ts'
 import { until } from '#test/harness.ts'
+import type { Door } from '../doors.ts'
 import type { Case } from '../rig.ts'
 import { call, chain, inTurn, listed, ONE_AGENT, team, teamModel, times } from './shared.ts'
 
@@ -118,6 +120,25 @@ export const steps: Record<string, Case> = {
         model: ({ turn }) => (turn === 0 ? { calls: writes() } : 'Written.'),
         check: (result) => assert.deepEqual([result.outcome, result.outputs.length], ['completed', size]),
       })
+    },
+  },
+  stop: {
+    usual: 10,
+    unit: 'agents at work',
+    async play(rig, size) {
+      const workflow = await rig.workflow({ maxParallel: size, steps: times(size, (at) => ({ id: `s${at}` })) })
+      const ways = {
+        CLI: (runId: string) => rig.ok('stop', runId),
+        MCP: (runId: string) => rig.mcp('stop_run', { runId }),
+        Window: (runId: string) => rig.api.runs.stop.mutate({ runId }),
+      }
+      for (const [door, stop] of Object.entries(ways)) {
+        const model = rig.model(({ signal }) => once(signal, 'abort').then(() => ''))
+        const { runId } = await rig.mcp('run_workflow', { path: workflow.file })
+        await until(() => model.calls === size)
+        await rig.time<unknown>('Stop a run', door as Door, () => stop(runId))
+        assert.equal((await rig.mcp('get_run', { runId })).status, 'stopped')
+      }
     },
   },
   prompts: {
