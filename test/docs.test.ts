@@ -1,13 +1,15 @@
+import { execFile } from 'node:child_process'
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { promisify } from 'node:util'
 import { Command } from 'commander'
-import { parse as words } from 'shell-quote'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { validateWorkflow } from '#core/workflow/validate.ts'
 import { commands } from '../cli/commands.ts'
+import { add, edit } from './builder-turns.ts'
 import { call, stepOf } from './chat-team.ts'
-import { ROOT, sandbox } from './harness.ts'
+import { ROOT, sandbox, TUTTI, until } from './harness.ts'
 
 const FENCE = /^ *```(\w*)\n(.*?)^ *```$/gms
 const read = (page: string) => readFileSync(join(ROOT, page), 'utf8')
@@ -87,35 +89,155 @@ describe.each(pages)('%s', (page) => {
   })
 })
 
-test.skipIf(process.platform === 'win32')('the main samples run as they are written', async () => {
-  await using box = sandbox()
+/** The shell lines that no test here runs, and why. */
+const NOT_RUN = {
+  'They need an outside service or program':
+    /^tutti (search test|provider (test|login|add copilot)|mcp (add (--|linear)|login))|^TUTTI_LIVE/,
+  'They open a browser or change the system': /^(tutti open|systemctl|loginctl)/,
+  'test/release runs these, or `npm test` is made of them': /^npm /,
+  'test/mcp-servers.test.ts runs the server that they add': /^tutti mcp \w+ words/,
+}
+const linesOf = (page: string) =>
+  blocks(page, 'sh')
+    .flatMap((text) => text.trim().split('\n'))
+    .filter((line) => !Object.values(NOT_RUN).some((pattern) => pattern.test(line)))
+
+/** A Tutti with a stand-in model, and a shell that takes a page's lines in their order. */
+async function reader(page: string, box: ReturnType<typeof sandbox>) {
+  const left = linesOf(page)
+  chmodSync(box.write('../bin/tutti', `#!/bin/sh\nexec "${process.execPath}" "${TUTTI}" "$@"\n`), 0o755)
   await box.serve()
-  const outputs = { research: 'notes.md', write: 'summary.md', figures: 'figures.json' }
-  const model = await box.provider((request) =>
-    request.turn === 0 ? call('write_file', { path: outputs[stepOf(request)], content: '[1]' }) : 'Done.',
-  )
-  const argsOf = (line: string) =>
-    words(line)
-      .filter((word) => typeof word === 'string')
-      .slice(1)
+  const model = await box.provider((request) => {
+    if (request.turn > 0) return 'Done.'
+    if (request.prompt.includes('# The person asks')) return edit('A step', add({ id: `s${model.requests.length}` }))
+    const path = OUTPUTS[stepOf(request)]
+    return path ? call('write_file', { path, content: '[1]' }) : 'Done.'
+  })
+  /** Runs the next line, which must exit 0. `fill` replaces what stands for an id, and `env` sets variables. */
+  async function next({ fill = ['', ''], env = {} } = {}) {
+    const options = { cwd: box.folder, env: { ...box.env, ...env, PATH: `${box.path('../bin')}:${box.env.PATH}` } }
+    return (await promisify(execFile)('/bin/sh', ['-c', left.shift().replace(...fill)], options)).stdout
+  }
+  async function rest(options = {}) {
+    let printed = ''
+    while (left.length > 0) printed += await next(options)
+    return printed
+  }
+  /** The question that a waiting command has come to. It fails if the command does. */
+  const question = (waiting: Promise<string>) => Promise.race([box.waitForPrompt(), waiting.then(expect.fail)])
+  return { box, model, left, next, rest, question, yaml: blocks(page, 'yaml')[0] }
+}
 
-  for (const line of blocks('docs/memory.md', 'sh')[0].trim().split('\n')) await box.ok(...argsOf(line))
-  box.write('summary.tutti.yaml', blocks('docs/workflow.md', 'yaml')[0])
-  box.write('changes.csv', 'what\nA new logo\n')
-  box.write('notes.pdf', readFileSync(box.path('changes.csv')))
-  chmodSync(box.write('send.sh', '#!/bin/sh\ncp "$1" sent.md\n'), 0o755)
-  await box.ok('trust', 'summary.tutti.yaml', '--yes')
-  const run = box.start(argsOf(blocks('docs/cli.md', 'sh')[0]))
-  const prompt = await Promise.race([box.waitForPrompt(), run.done.then(({ stderr }) => expect.fail(stderr))])
-  await box.ok('answer', prompt.id, 'ship')
-  expect((await run.done).code).toBe(0)
-  expect(JSON.parse(box.read('result.json')).status).toBe('completed')
-  expect(box.read('sent.md')).toBe('[1]')
-  expect(model.requests[0].prompt).toContain('changes for ACME')
-  expect(model.requests[0].system).toContain('Reports open with the conclusion.')
+const OUTPUTS = { research: 'notes.md', write: 'summary.md', figures: 'figures.json', draft: 'post.md' }
+const ONE = 'steps: [{ id: write, outputs: [summary.md] }]\n'
 
-  box.write('check.js', "require('fs').copyFileSync(process.argv[2], 'checked.json')")
-  box.write('figures.tutti.yaml', blocks('docs/checks.md', 'yaml')[0])
-  await box.run('figures.tutti.yaml', '--strict')
-  expect(box.read('checked.json')).toBe('[1]')
+const readings: Record<string, (tools: Awaited<ReturnType<typeof reader>>) => Promise<void>> = {
+  async 'getting-started'({ box, model, next, question, yaml }) {
+    await next()
+    await next()
+    box.write('post.tutti.yaml', yaml)
+    const run = next()
+    const first = await question(run)
+    await next({ fill: ['PROMPT', first.id] })
+    await box.ok('answer', (await question(run)).id, 'done')
+    await run
+    expect(model.requests.at(-1).prompt).toContain('Make it half as long')
+    expect(box.read('post.md')).toBe('[1]')
+  },
+  async install({ box, next }) {
+    await next()
+    await next()
+    expect(box.isServing()).toBe(false)
+  },
+  async cli({ box, model, next, question }) {
+    box.write('summary.tutti.yaml', blocks('docs/workflow.md', 'yaml')[0])
+    for (const name of ['changes.csv', 'notes.pdf']) box.write(name, 'what\nA new logo\n')
+    chmodSync(box.write('send.sh', '#!/bin/sh\ncp "$1" sent.md\n'), 0o755)
+    await box.ok('trust', 'summary.tutti.yaml', '--yes')
+    const run = next()
+    await box.ok('answer', (await question(run)).id, 'ship')
+    await run
+    expect(JSON.parse(box.read('result.json')).status).toBe('completed')
+    expect(box.read('sent.md')).toBe('[1]')
+    expect(model.requests[0].prompt).toContain('changes for ACME')
+  },
+  async checks({ box, yaml }) {
+    box.write('check.js', "require('fs').copyFileSync(process.argv[2], 'checked.json')")
+    await box.run(box.write('figures.tutti.yaml', yaml), '--strict')
+    expect(box.read('checked.json')).toBe('[1]')
+  },
+  async skills({ box, model, yaml }) {
+    box.write('skills/house-style/SKILL.md', blocks('docs/skills.md', 'markdown')[0])
+    const file = box.write('shop.tutti.yaml', yaml)
+    expect(await box.tutti('check', file)).toMatchObject({ code: 2, stderr: expect.stringContaining('SHOP_TOKEN') })
+    await box.run(file, '--run-anyway', '--wait')
+    expect(JSON.stringify(model.requests[0].body)).toContain('How the shop writes listings.')
+  },
+  async memory({ box, model, rest, yaml }) {
+    await rest()
+    await box.run(box.write('a.tutti.yaml', yaml + ONE), '--wait')
+    expect(model.requests[0].system).toContain('Invoices are in euros.')
+    expect(model.requests[0].system).not.toContain('Reports open with the conclusion.')
+    await box.ok('memory', 'import', box.write('memory.md', blocks('docs/memory.md', 'markdown')[0]), '--yes')
+    expect(await box.ok('memory', 'export')).toContain('Close every month within five days. <!-- 2027-01-02 paused -->')
+  },
+  async automation({ box, rest }) {
+    const file = box.write('hook.tutti.yaml', `triggers: { webhook: {} }\n${ONE}`)
+    await box.ok('trust', file, '--yes')
+    const { url, secret } = JSON.parse(await box.ok('webhook', file))
+    box.write('event.json', {})
+    expect(JSON.parse(await rest({ env: { URL: url, SECRET: secret } })).status).toBe('started')
+    await until(() => box.exists('summary.md'))
+  },
+  async 'local-api'({ rest }) {
+    expect(await rest()).toContain('"mcpServers"')
+  },
+  async providers({ box, rest }) {
+    await rest({ env: { ANTHROPIC_API_KEY: 'a-made-up-key' } })
+    expect(await box.ok('provider', 'list')).toMatch(/claude.*local.*work/s)
+  },
+  async web({ box, rest }) {
+    box.write('token.txt', 'a-made-up-token\n')
+    expect(await rest({ env: { TAVILY_API_KEY: 'a-made-up-key' } })).toContain('uploads.github.com')
+  },
+  async builder({ box, rest }) {
+    await rest()
+    expect(parse(box.read('summary.tutti.yaml')).steps).toHaveLength(2)
+  },
+  async factory({ box, next }) {
+    box.write('dev.tutti.yaml', `factory: true\n${ONE}`)
+    expect(await next()).toMatch(/^queued /)
+    expect(await next()).toContain('T-12')
+  },
+  async import({ box, rest }) {
+    box.write('team.cerevisor', read('test/imports/article.opaal'))
+    box.write('.claude/agents/code-reviewer.md', read('test/imports/code-reviewer.md'))
+    box.write('team.opaal', { agents: [{ id: 'a', name: 'write', instructions: 'Write.' }] })
+    await rest()
+    expect(['team.tutti.yaml', 'code-reviewer.tutti.yaml'].filter(box.exists)).toHaveLength(2)
+  },
+  async sharing({ box, rest }) {
+    box.write('report.tutti.yaml', ONE)
+    await rest()
+    expect(box.read('report/report.tutti.yaml')).toContain('summary.md')
+  },
+  async testing({ box, model, rest }) {
+    const runId = await box.run(box.write('refund.tutti.yaml', ONE), '--wait')
+    await rest({ fill: [/run-\w+/, runId] })
+    expect(model.requests).toHaveLength(2 * (1 + 5))
+  },
+}
+
+describe.skipIf(process.platform === 'win32')('the examples run as they are written', () => {
+  test('on every page that has any', () => {
+    const names = pages.filter((page) => linesOf(page).length > 0).map((page) => page.replace(/^docs\/|\.md$/g, ''))
+    expect(Object.keys(readings)).toEqual(expect.arrayContaining(names))
+  })
+
+  test.each(Object.keys(readings))('in %s', async (name) => {
+    await using box = sandbox()
+    const tools = await reader(`docs/${name}.md`, box)
+    await readings[name](tools)
+    expect(tools.left).toEqual([])
+  })
 })

@@ -1,29 +1,25 @@
-import { mkdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { sandbox } from '../harness.ts'
+import { expectFormat1Opens } from './format-1.ts'
 
-// The files in `1/` are a home and a workflow as format 1 stored them. They never change: every version must open them.
-test('a home and a workflow of format 1 open whole', async () => {
+test('a home and a workflow of format 1 open whole, and the database is copied first', async () => {
   await using box = sandbox()
-  const stored = (name) =>
-    readFileSync(join(import.meta.dirname, '1', name), 'utf8').replaceAll('/BASE', dirname(box.home))
-  mkdirSync(box.home)
-  new Database(join(box.home, 'tutti.db')).exec(stored('tutti.sql')).close()
-  box.write(join(box.home, 'secret.key'), stored('made-up-key.json'))
-  box.write('notes.md', 'Three changes.')
-  const file = box.write('weekly.tutti.yaml', stored('weekly.tutti.yaml'))
+  await expectFormat1Opens(box)
+})
+
+test('the server refuses a database from a newer version, and leaves it untouched', async () => {
+  await using box = sandbox()
   await box.serve()
-
-  const completed = JSON.parse(stored('result.json'))
-  expect(JSON.parse(await box.ok('status', completed.runId))).toMatchObject(completed)
-  expect(await box.ok('memory', 'list')).toContain('Reports are in British English.')
-  expect(await box.ok('provider', 'list')).toContain('stand-in')
-  await box.ok('check', file)
-  expect(await box.api.workflows.check.query({ file })).toMatchObject({ unconfirmed: [] })
-
-  const { id, runId } = await box.waitForPrompt()
-  await box.ok('answer', id, 'ship')
-  expect(await box.waitForStatus(runId, 'completed')).toMatchObject({ outcome: 'completed', result: 'sent' })
+  await box.kill('SIGTERM')
+  const file = join(box.home, 'tutti.db')
+  new Database(file).exec('PRAGMA user_version = 9999').close()
+  const bytes = readFileSync(file)
+  for (const command of ['serve', 'runs']) {
+    const { code, stderr } = await box.tutti(command)
+    expect([code === 0, stderr]).toEqual([false, expect.stringContaining('newer Tutti')])
+  }
+  expect(readFileSync(file).equals(bytes)).toBe(true)
 })

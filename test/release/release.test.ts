@@ -8,6 +8,7 @@ import { chromium } from '@playwright/test'
 import { expect, onTestFinished, test } from 'vitest'
 import { findChromium } from '../../scripts/chromium.ts'
 import { pdf, words } from '../documents.ts'
+import { expectFormat1Opens } from '../formats/format-1.ts'
 import { ROOT, sandbox, until } from '../harness.ts'
 
 const SLOW = { timeout: 900_000 }
@@ -70,6 +71,11 @@ test(
     await until(() => box.exists('typed.txt') && box.read('typed.txt') === '42\n')
   },
 )
+
+test('the executable migrates a home of format 1', SLOW, async () => {
+  await using box = sandbox({}, [join(ROOT, 'release/tutti')])
+  await expectFormat1Opens(box)
+})
 
 test.each(['a tarball', 'a git URL'])('installed from %s, it runs the demo', SLOW, async (source) => {
   const folder = emptyFolder()
