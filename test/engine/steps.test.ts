@@ -350,6 +350,13 @@ describe('nested workflows', () => {
     expect(flow.asked('later')[0].prompt).not.toContain('apple')
   })
 
+  test('a person inside one is told which item the question is about', async () => {
+    const each = { id: 'each', type: 'workflow', file: 'inner.tutti.json', forEach: { files: 'in/*' } }
+    const files = { 'inner.tutti.json': { steps: [{ id: 'sign', type: 'human' }] }, 'in/a.txt': 'apple' }
+    const flow = await (await team({ steps: [each] }, {}, files)).start()
+    expect((await flow.answer('continue')).text).toContain('Item: in/a.txt')
+  })
+
   test('a loop around one tells its steps the reason, and each its last result for the same item', async () => {
     const inner = { inputs: { name: {} }, steps: [{ id: 'draft', instructions: 'On {{inputs.name}}.' }] }
     const steps = [

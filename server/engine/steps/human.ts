@@ -8,7 +8,7 @@ import { choicesOf, nameOf } from '#core/workflow/step.ts'
 import { valueAt } from '#core/workflow/validate.ts'
 import { ask } from '../ask.ts'
 import { failedChecksBefore } from '../failed-checks.ts'
-import type { Task } from '../task.ts'
+import { itemOf, type Task } from '../task.ts'
 
 /** The earlier result's own entry for this field where it has one, else the whole of it. */
 function prefill({ scope }: Task, { id, from }: Field): FieldValue | undefined {
@@ -22,7 +22,8 @@ export async function runHuman(task: Task<StepOf<'human'>>): Promise<Outcome> {
   const { step, values, before } = task
   const choices = choicesOf(step)
   const received = receivedFrom(before)
-  const item = values.item ? `\n\nItem: ${asText(values.item.value)}` : ''
+  const own = itemOf(task)
+  const item = own ? `\n\nItem: ${asText(own.item.value)}` : ''
   const doubts = before.flatMap(unsaidDoubts).map((doubt) => `- Not verified: ${doubt}`)
   const warnings = [failedChecksBefore(task), ...doubts].filter(Boolean).join('\n')
   const written = before.flatMap(({ outcome }) => outcome.outputs ?? [])
