@@ -81,6 +81,7 @@ const thrown = (call: Promise<unknown>) => call.then(() => 'It was accepted.', S
 const ref = () => ({ file: box.write('one.tutti.json', ONE) })
 const GB = 1024 * MB
 const WORDS = 'a '.repeat(8 * MB)
+const imported = (data: object) => refusal(['import', box.write('many.cerevisor-world', data)])
 const objects = (n: number) => `[${'{},'.repeat(n)}{}]`
 const token = async () => (await box.api.localApi.config.query()).mcpServers.tutti.headers.Authorization.slice(7)
 
@@ -222,6 +223,55 @@ test.each([
       return await told(['m__echo'], { mcp: ['m'] })
     },
     /more than 64 MB/,
+  ],
+  ['maxParallel', () => thrown(start('a.tutti.json', { ...ONE, maxParallel: 1001 })), /maxParallel.*1,?000/],
+  ['maxRuns', () => thrown(start('a.tutti.json', { ...ONE, maxRuns: 1001 })), /maxRuns.*1,?000/],
+  ['the time of a run', () => thrown(start('a.tutti.json', { ...ONE, timeoutMinutes: 20_161 })), /20,?160/],
+  ['the agents of an import', () => imported({ agents: Array(501).fill({}) }), /at most 500/],
+  ['the connections of an import', () => imported({ agents: [{}], connections: Array(2501).fill({}) }), /2,?500/],
+  ['the workflows of an import', () => imported({ workflows: Array(201).fill({ agents: [{}] }) }), /200 workflows/],
+  [
+    'pasted servers',
+    () =>
+      refusal(['mcp', 'add', '--paste', '-'], `{${times(100, (n) => `"s${n}":{"command":"x"},`)}"s":{"command":"x"}}`),
+    /100 servers/,
+  ],
+  [
+    'a skill',
+    async () => {
+      fileOf('skills/big/SKILL.md', GB)
+      return (await box.api.skills.list.query({ folder: box.folder }))[0].fault.reason
+    },
+    /1 MB/,
+  ],
+  [
+    "a factory item's pictures",
+    () =>
+      thrown(
+        box.api.factory.add.mutate({ ...ref(), request: 'a', pictures: Array(6).fill({ name: 'a', base64: '' }) }),
+      ),
+    /5 pictures/,
+  ],
+  ['the bytes of an image', () => read(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(4 * MB)}`)), /3.75 MB/],
+  [
+    'a download',
+    async () => {
+      const web = await site((_, response) => response.writeHead(200, { 'content-length': 6 * GB }).write(WORDS))
+      const call: Call = ['web_fetch', { url: web.url, saveTo: 'huge.bin' }]
+      return told(call, { web: 'approved', sites: [web.host] }).finally(web.close)
+    },
+    /larger than 5 GB/,
+  ],
+  [
+    'the folder that a live test copies',
+    async () => {
+      const file = box.write('live/a.tutti.json', { steps: [agent('a', [])] })
+      const recording = (await box.ok('record', await box.run(file, '--wait'))).trim()
+      fileOf('live/big.bin', GB)
+      const { stdout, stderr } = await box.tutti('test', recording, '--live')
+      return stdout + stderr
+    },
+    /500 MB/,
   ],
 ])('past the limit on %s, the answer is a refusal', async (_, attempt, cause) => {
   expect(await attempt()).toMatch(cause)
