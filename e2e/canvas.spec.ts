@@ -75,6 +75,20 @@ test('a workflow is edited in place, beside another editor, and grows into a wor
     await expect.poll(text).toBe(FILE)
   })
 
+  await test.step('a connection is drawn where it can be clicked, and removed', async () => {
+    const { x, y, width } = await card(page, 'Writer').boundingBox()
+    const above = { x: x + width / 2 - 4, y: y - 28, width: 8, height: 8 }
+    const drawn = await page.screenshot({ clip: above })
+    await page.mouse.click(above.x + 4, above.y + 4)
+    await page.keyboard.press('Delete')
+    await saved().not.toHaveProperty('steps.1.after')
+    await page.keyboard.press('ControlOrMeta+Z')
+    await expect.poll(text).toBe(FILE)
+    await page.locator('.react-flow__edges').evaluate((edges) => edges.toggleAttribute('hidden'))
+    expect(drawn.equals(await page.screenshot({ clip: above })), 'the line is painted').toBe(false)
+    await page.locator('.react-flow__edges').evaluate((edges) => edges.toggleAttribute('hidden'))
+  })
+
   await test.step('a choice loops back, and a cycle is refused', async () => {
     await drag(page, card(page, 'Notes complete?').locator('[data-handleid="choice:no"]'), card(page, 'Writer'))
     await expect.poll(text).toBe(FILE.replace('{ id: no }', '{ id: no, backTo: write }'))

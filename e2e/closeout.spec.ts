@@ -54,7 +54,7 @@ test('a skill is written and given to an agent, whose run owns up, and the workf
     await page.getByRole('combobox', { name: 'Add a skill' }).click()
     await page.getByRole('option', { name: 'house-style' }).click()
     await page.getByLabel('Checks', { exact: true }).fill('test -s out.md\ngrep total out.md')
-    await page.getByLabel('Seconds for each check').fill('30')
+    await page.getByLabel('Seconds for each').fill('30')
     await expect
       .poll(() => JSON.parse(tutti.read(file)).steps[0])
       .toMatchObject({

@@ -84,7 +84,8 @@ export function FullPrompt({ runId, prompt, keys }: PromptProps): ReactNode {
 function moreToRead(prompt: Prompt): string | undefined {
   if (prompt.preview !== undefined)
     return `See what would be ${/^Wants to send/.test(prompt.text) ? 'sent' : 'written'}`
-  if (Object.keys(prompt.received ?? {}).length > 0) return 'See what was handed over'
+  if (prompt.files?.length || Object.values(prompt.received ?? {}).some((value) => value !== ''))
+    return 'See what was handed over'
   const lead = leadOf(prompt)
   return lead.length > SHORT_TEXT || lead.includes('\n') ? 'Read it all' : undefined
 }

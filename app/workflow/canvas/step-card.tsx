@@ -20,6 +20,9 @@ import { Ports } from './ports.tsx'
 /** Below this, a card's text is under six pixels high. */
 const LEGIBLE_ZOOM = 0.5
 
+/** A longer name needs the room of "Waiting for you". */
+const SHORT_NAME = 12
+
 const BORDERS: Partial<Record<Status, string>> = {
   running: 'border-status-running',
   waiting: 'border-status-waiting',
@@ -70,7 +73,14 @@ const Face = memo(function Face({ data, selected }: { data: StepNode['data']; se
           <>
             <CardHeader icon={STEP_KINDS[step.type].icon} name={nameOf(step)}>
               <Marks step={step} started={started} fault={fault} />
-              {phase && <StatusBadge status={phase.shown} plain={!started} className={cn(!started && 'font-normal')} />}
+              {phase && (
+                <StatusBadge
+                  status={phase.shown}
+                  short={nameOf(step).length > SHORT_NAME}
+                  plain={!started}
+                  className={cn(!started && 'font-normal')}
+                />
+              )}
             </CardHeader>
             {started ? (
               <LiveBody id={step.id} running={phase?.status === 'running'} />

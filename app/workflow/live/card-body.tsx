@@ -88,7 +88,9 @@ function Ending({ step, status }: LiveStep): ReactNode {
           status === 'failed' ? 'text-status-failed' : 'text-secondary-foreground',
         )}
       >
-        {chosen || (printed ? text : withoutMarks(text)) || (!outcome && 'It did not finish.')}
+        {chosen || (printed ? text : withoutMarks(text)) || (
+          <span className="font-sans text-muted-foreground">{outcome ? 'It gave no text.' : 'It did not finish.'}</span>
+        )}
       </p>
       <FileChips files={files} />
       {checks.length > 0 && <Checks checks={checks} />}

@@ -45,7 +45,7 @@ export function FolderChip(): ReactNode {
         pick({ kind: 'folder', title: 'Choose the working folder', start: folder }, (path) => setOrTell(key, path))
       }
     >
-      <span className="truncate">{baseName(folder ?? '')}</span>
+      <span className="truncate">{folder ? baseName(folder) || folder : 'Folder'}</span>
       <ChevronDown />
     </Button>
   )

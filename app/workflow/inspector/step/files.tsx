@@ -44,7 +44,7 @@ function OutputEntry({ output, index }: { output: Output; index: number }): Reac
       {output.checks && (
         <NumberField
           path={['outputs', index, 'checkSeconds']}
-          label="Seconds for each check"
+          label="Seconds for each"
           placeholder={String(DEFAULT_CHECK_SECONDS)}
         />
       )}
