@@ -13,3 +13,6 @@ export class Refusal extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** Ends the refusal of an unknown run. The window leaves it out, since it has a page of runs. */
+export const LIST_THE_RUNS = ' List the runs with: tutti runs'

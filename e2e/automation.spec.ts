@@ -45,7 +45,7 @@ test('a workflow gets a webhook, a schedule and an address, and the Inbox says w
   await expect(button('Save')).toBeDisabled()
   await choose('Repeat', 'Every week')
   await dialog.getByLabel('Time zone').fill('Europe/Oslo')
-  await expect(dialog.getByRole('status')).toHaveText(/At 08:00, only on Monday.*Next:( ?·? Mon[^·]*08:00){3}$/)
+  await expect(dialog.getByRole('status')).toHaveText(/At 8:00 AM, only on Monday.*Next:( ?·? Mon[^·]* 8:00\sAM){3}$/)
   await expectAccessible(page, 'automation-schedule')
   await button('Save').click()
   await expect(dialog.getByRole('switch', { name: 'Schedule is on' })).toBeChecked()

@@ -122,6 +122,11 @@ test('a phone pairs through a tunnel, answers, is notified, stops a run and is r
   await expect(phone.getByRole('radio', { name: 'List price' })).toBeChecked()
   expect(await tutti.api.cost.pricing.query()).toBe('list')
   await expectAccessible(phone, 'phone-runs')
+  await phone.getByRole('link', { name: /Weekly digest/ }).tap()
+  await expect(phone.getByRole('region', { name: 'Result' })).toHaveText(
+    /^ResultChose Send it\ssubject: Faster checkout/i,
+  )
+  await phone.getByRole('link', { name: 'Back' }).tap()
   const naming = await tutti.run(
     tutti.write('after.tutti.json', { steps: [{ id: 'a', type: 'command', run: 'true' }] }),
     '--message',

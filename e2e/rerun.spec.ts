@@ -119,3 +119,56 @@ test('edit, run what changed, re-run, compare, try a model, undo files and resto
   await expect(page.getByText('This file is as it was before the run.')).toBeVisible()
   expect(tutti.read('report.md')).toContain('warmly')
 })
+
+test('Run again sends the same request to the workflow as it now stands, and Compare shows an answer in words', async ({
+  page,
+  tutti,
+}) => {
+  const model = await tutti.provider(() => 'Written.')
+  const write = { id: 'write', instructions: 'Write for {{inputs.shop}}.' }
+  const sign = {
+    id: 'sign',
+    type: 'human',
+    after: ['write'],
+    fields: [{ id: 'subject', label: 'Subject' }],
+    choices: [{ id: 'send', label: 'Send it' }],
+  }
+  const file = tutti.write('letter.tutti.json', { inputs: { shop: {} }, steps: [write, sign] })
+  const request = {
+    message: 'Cover May',
+    inputs: { shop: 'Harbour' },
+    files: [tutti.write('may.txt', 'Sold 41 loaves')],
+  }
+  const { runId } = await tutti.api.runs.start.mutate({ file, ...request })
+  async function signOff(id) {
+    const promptId = (await tutti.waitForPrompt(id)).id
+    await tutti.api.prompts.answer.mutate({ promptId, answer: 'send', fields: { subject: 'May' } })
+    await tutti.waitForStatus(id, 'completed')
+  }
+  await signOff(runId)
+  const place = { file, workflowId: 'letter' }
+  await tutti.api.launcher.saveDraft.mutate({ ...place, message: 'Half written' })
+  tutti.write('may.txt', 'Changed since')
+  const dialog = page.getByRole('dialog')
+
+  tutti.write(file, { steps: [{ ...write, after: ['gone'] }] })
+  await page.goto(`/run?id=${runId}`)
+  await page.getByRole('button', { name: 'Run again' }).click()
+  await expect(dialog).toContainText(/This run cannot start.*gone/s)
+  const steps = [{ ...write, instructions: 'Write for {{inputs.shop}}, {{inputs.tone}}.' }, sign]
+  tutti.write(file, { access: { git: 'read' }, inputs: { shop: {}, tone: {} }, steps })
+  await dialog.getByRole('button', { name: 'Fix and recheck' }).click()
+  await expect(dialog.getByRole('button', { name: 'Trust and run' })).toBeDisabled()
+  await dialog.getByLabel('tone').fill('warmly')
+  await expectAccessible(page, 'run-again')
+  await dialog.getByRole('button', { name: 'Trust and run' }).click()
+  await expect(page).not.toHaveURL(new RegExp(runId))
+  await signOff(new URL(page.url()).searchParams.get('id'))
+  expect(model.requests).toHaveLength(2)
+  for (const words of ['Write for Harbour, warmly.', 'Cover May', 'Sold 41 loaves'])
+    expect(model.requests[1].prompt).toContain(words)
+  expect((await tutti.api.launcher.draft.query(place)).message).toBe('Half written')
+
+  await page.getByRole('link', { name: 'Compare' }).click()
+  await expect(page.getByRole('region', { name: 'sign' }).getByText('Chose Send it Subject: May')).toHaveCount(2)
+})

@@ -207,6 +207,7 @@ export const PROCEDURES: Record<string, Holder[]> = {
   'runs.history.workflows': OWNER,
   'runs.list': PHONE_TOO,
   'runs.pause': OWNER,
+  'runs.last': PHONE_TOO,
   'runs.result': PHONE_TOO,
   'runs.resume': OWNER,
   'runs.start': OWNER,

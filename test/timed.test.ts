@@ -124,7 +124,7 @@ test.each([
   await it.passUntil('2027-01-02T10:01Z')
   expect(await it.starts()).toEqual(starts)
   expect((await it.log()).filter(({ status }) => status === 'missed')).toMatchObject([
-    { note: expect.stringMatching(/Missed 8 times from .*02:00/) },
+    { note: expect.stringMatching(/Missed 8 times from .*\b0?2:00/) },
   ])
 })
 

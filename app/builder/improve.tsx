@@ -14,10 +14,11 @@ export function ImproveFromRun({ run }: RunProps): ReactNode {
     <Button
       variant="ghost"
       icon={DraftingCompass}
+      title="Improve from this run"
       busy={improve.isPending}
       onClick={() => improve.mutate({ runId: run.id })}
     >
-      Improve from this run
+      <span className="max-xl:sr-only">Improve from this run</span>
     </Button>
   )
 }

@@ -1,6 +1,6 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query'
 import { isTRPCClientError } from '@trpc/client'
-import { messageOf } from '#core/refusal.ts'
+import { LIST_THE_RUNS, messageOf } from '#core/refusal.ts'
 import { toast } from '../ui/toast.tsx'
 
 function isUnreachable(error: unknown): boolean {
@@ -9,7 +9,9 @@ function isUnreachable(error: unknown): boolean {
 
 /** Why a call failed, for a person. */
 export function sentenceOf(error: unknown): string {
-  return isUnreachable(error) ? 'The server could not be reached. Try again once it is back.' : messageOf(error)
+  return isUnreachable(error)
+    ? 'The server could not be reached. Try again once it is back.'
+    : messageOf(error).replace(LIST_THE_RUNS, '')
 }
 
 export function toastError(error: unknown): void {

@@ -7,8 +7,8 @@ import type { RunState } from '#core/run/state.ts'
 import { CodeBlock } from '../live/code.tsx'
 import { modelLabel, shownStatusOf } from '../live/facts.ts'
 import { compareHref, runHref } from '../live/links.ts'
+import { StepResult, Value } from '../live/value.tsx'
 import { RerunDialog } from '../rerun/dialog.tsx'
-import { ResultText } from '../run/result-text.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
 import { formatDateTime, formatDuration, formatMoney } from '../ui/format.ts'
@@ -43,6 +43,7 @@ function Half({ run, path, facts }: { run: RunState; path: string; facts?: StepF
   const step = run.steps.get(path)
   if (!facts || !step) return <p className="px-4 py-3 text-muted-foreground">This run has no such step.</p>
   const { model, text } = facts
+  const answer = step.step.type === 'human' ? step.current?.outcome : undefined
   const start = text.slice(0, MAX_TEXT)
   return (
     <div className="grid grid-cols-1 content-start gap-1.5 px-4 py-2.5">
@@ -53,12 +54,16 @@ function Half({ run, path, facts }: { run: RunState; path: string; facts?: StepF
       </div>
       {text && (
         <Scroller className="max-h-80 text-secondary-foreground">
-          {step.step.type === 'command' ? (
+          {answer ? (
+            <StepResult step={step.step} value={answer.result} />
+          ) : step.step.type === 'command' || /^[[{]\n/.test(text) ? (
             <CodeBlock className="max-h-none">{start}</CodeBlock>
           ) : (
-            <ResultText text={start} />
+            <Value value={start} />
           )}
-          {start !== text && <p className="mt-1 text-muted-foreground text-xs">The run’s page has the rest.</p>}
+          {!answer && start !== text && (
+            <p className="mt-1 text-muted-foreground text-xs">The run’s page has the rest.</p>
+          )}
         </Scroller>
       )}
     </div>

@@ -8,7 +8,7 @@ import { CodeBlock } from '../live/code.tsx'
 import { DetailFrame } from '../live/detail-frame.tsx'
 import { runHref } from '../live/links.ts'
 import { Attention } from '../run/attention.tsx'
-import { ResultText } from '../run/result-text.tsx'
+import { LastResults } from '../run/last-results.tsx'
 import { Button } from '../ui/button.tsx'
 import { formatDateTime, formatMoney } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
@@ -39,7 +39,7 @@ function Report({ runId }: { runId: string }): ReactNode {
   return (
     <Section title="Result">
       <Attention attention={data.attention} />
-      <ResultText text={data.result} />
+      <LastResults runId={runId} />
     </Section>
   )
 }
@@ -96,7 +96,7 @@ export function Detail({ item }: { item: FactoryItem }): ReactNode {
             The folder is not in git, so this item changed its files in place.
           </Notice>
         )}
-      </DetailFrame>{' '}
+      </DetailFrame>
     </section>
   )
 }

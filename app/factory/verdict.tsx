@@ -69,9 +69,9 @@ export function Verdict({ item, changes }: { item: FactoryItem; changes?: Branch
           </Button>
         )}
         <Button icon={Trash2} className="ml-auto" {...does('discard')}>
-          Discard{' '}
-        </Button>{' '}
-      </div>{' '}
+          Discard
+        </Button>
+      </div>
     </>
   )
 }

@@ -58,13 +58,14 @@ function ProblemNotice({ problem, onShowStep, onClose }: Props & { problem: Prev
 }
 
 /** What a run would do, before it costs anything. With `only`, a run of that step alone. */
-export function RunPreview(props: Props & { only?: string }): ReactNode {
-  const { file, workflowId, beforeRun, onClose } = props
+export function RunPreview(props: Props & { only?: string; children?: ReactNode }): ReactNode {
+  const { file, workflowId, beforeRun, again, onClose } = props
   const trpc = useTRPC()
   const client = useTRPCClient()
   const draft = useDraft(file, workflowId)
   const [only, setOnly] = useState(props.only)
-  const launch = { file, workflowId, only }
+  const form = again ?? draft
+  const launch = { file, workflowId, only, again: again && { runId: again.runId } }
   const { data, error, refetch, isFetching } = useQuery({
     queryKey: trpc.launcher.preview.queryKey(launch),
     async queryFn() {
@@ -78,7 +79,7 @@ export function RunPreview(props: Props & { only?: string }): ReactNode {
   const { steps = [], inputs = [], unconfirmed = [], folder } = data ?? {}
   // The form below asks for the inputs.
   const problems = data?.problems.filter(({ code }) => code !== 'input') ?? []
-  const lacksInput = inputs.some((input) => input.default === undefined && !draft.inputs[input.name])
+  const lacksInput = inputs.some((input) => input.default === undefined && !form.inputs[input.name])
   const stopped = problems.some(({ passable }) => !passable)
   const runAnyway = problems.length > 0 && !stopped
   const verb = `${unconfirmed.length > 0 ? 'Trust and run' : 'Run'}${runAnyway ? ' anyway' : ''}`
@@ -126,6 +127,7 @@ export function RunPreview(props: Props & { only?: string }): ReactNode {
           <ProblemNotice key={problem.message} problem={problem} {...props} />
         ))}
         {unconfirmed.length > 0 && <NewAccess grants={unconfirmed} />}
+        {props.children}
         {inputs.length > 0 && (
           <div className="grid grid-cols-2 gap-3">
             {inputs.map((input) => (
@@ -136,9 +138,9 @@ export function RunPreview(props: Props & { only?: string }): ReactNode {
                 hint={input.description}
               >
                 <Input
-                  value={draft.inputs[input.name] ?? ''}
+                  value={form.inputs[input.name] ?? ''}
                   placeholder={input.default}
-                  onChange={(event) => draft.setInput(input.name, event.target.value)}
+                  onChange={(event) => form.setInput(input.name, event.target.value)}
                 />
               </Field>
             ))}
@@ -150,7 +152,9 @@ export function RunPreview(props: Props & { only?: string }): ReactNode {
           steps={steps}
           onRunAlone={only || steps.length < 2 ? undefined : setOnly}
         />
-        {steps.some(({ model }) => model !== undefined) && <MemoryPreview file={file} workflowId={workflowId} />}
+        {!again && steps.some(({ model }) => model !== undefined) && (
+          <MemoryPreview file={file} workflowId={workflowId} />
+        )}
       </div>
       {sites && <SitesCard {...sites} />}
     </Dialog>

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query'
 import { useState } from 'react'
-import { useTRPC, useTRPCClient } from '../client/trpc.ts'
+import { type Outputs, useTRPC, useTRPCClient } from '../client/trpc.ts'
 import type { SitesCardProps } from '../web/sites-card.tsx'
 import { useDraft } from './draft.ts'
 
@@ -13,6 +13,14 @@ export interface LaunchProps {
   onShowStep?: (stepId: string) => void
   /** The Sites card has had its answer for this run already. */
   sitesSeen?: boolean
+  /** Sends what an earlier run was asked, and leaves the draft alone. */
+  again?: {
+    runId: string
+    message: string
+    inputs: Record<string, string>
+    setInput(name: string, value: string): void
+  }
+  onSent?: (sent: Outputs['launcher']['send']) => void
 }
 
 interface Sending {
@@ -28,7 +36,7 @@ interface Sending {
  * While `sites` is set, the caller shows the Sites card with it.
  */
 export function useSend(
-  { file, workflowId, beforeRun, sitesSeen }: LaunchProps,
+  { file, workflowId, beforeRun, sitesSeen, again, onSent }: LaunchProps,
   onDone: (needsReview: boolean) => void,
 ): { send(how?: Sending): void; busy: boolean; sites?: SitesCardProps } {
   const trpc = useTRPC()
@@ -40,13 +48,19 @@ export function useSend(
     async mutationFn(sending: Sending) {
       const { trust = [], pastSites = sitesSeen, ...how } = sending
       await Promise.all([save(), beforeRun?.()])
-      const request = { file, workflowId, message, only: how.only }
+      const request = { file, workflowId, message: again?.message ?? message, only: how.only }
       const unlisted = pastSites ? undefined : await client.sites.unlisted.query(request)
       setAsked(unlisted?.sites.length ? { request, unlisted, how: sending } : undefined)
       if (unlisted?.sites.length) return undefined
       if (trust.length > 0) await client.workflows.trust.mutate({ file, workflowId, keys: trust })
-      const sent = await client.launcher.send.mutate({ file, workflowId, ...how })
+      const sent = await client.launcher.send.mutate({
+        file,
+        workflowId,
+        ...how,
+        again: again && { runId: again.runId, inputs: again.inputs },
+      })
       await queries.invalidateQueries(trpc.launcher.pathFilter())
+      onSent?.(sent)
       return sent
     },
     onSuccess: (sent) => sent && onDone(sent.is === 'review'),

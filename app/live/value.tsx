@@ -1,8 +1,11 @@
 import type { ReactNode } from 'react'
+import type { FieldValue } from '#core/run/prompt.ts'
 import { asText } from '#core/text.ts'
-import type { Step } from '#core/workflow/schema.ts'
+import type { Step, StepOf } from '#core/workflow/schema.ts'
+import { cn } from '../ui/cn.ts'
 import { Markdown } from '../ui/markdown.tsx'
 import { CodeBlock } from './code.tsx'
+import { choiceLabel } from './facts.ts'
 
 /** Laying out more Markdown than this would freeze the window. */
 export const MAX_MARKDOWN = 100_000
@@ -14,12 +17,35 @@ export function Value({ value, className }: { value: unknown; className?: string
   return <CodeBlock>{asText(value)}</CodeBlock>
 }
 
-/** What a command printed is not Markdown, and keeps its lines. */
+/** A human step's result. What it was handed is left out: the steps before show that. */
+interface Answer {
+  choice: string
+  note?: string
+  fields: Record<string, FieldValue>
+}
+
+function isAnswer(value: unknown): value is Answer {
+  return typeof value === 'object' && value !== null && 'choice' in value && 'fields' in value
+}
+
+function inWords(step: StepOf<'human'>, { choice, note, fields }: Answer): string {
+  const filled = step.fields.flatMap(({ id, label = id }) => {
+    const value = fields[id] ?? ''
+    return value === '' ? [] : `${label}: ${typeof value === 'boolean' ? (value ? 'Yes' : 'No') : value}`
+  })
+  return [choiceLabel(step, choice), note, ...filled].filter(Boolean).join('\n')
+}
+
+/** What a command printed or a person typed is not Markdown, and keeps its lines. */
 export function StepResult({ step, value, className }: { step?: Step; value: unknown; className?: string }): ReactNode {
-  return step?.type === 'command' ? (
-    <CodeBlock>{asText(value)}</CodeBlock>
-  ) : (
-    <Value value={value} className={className} />
+  if (step?.type === 'command') return <CodeBlock>{asText(value)}</CodeBlock>
+  // With `forEach`, there is an answer for each item.
+  const answers = [value].flat()
+  if (step?.type !== 'human' || !answers.every(isAnswer)) return <Value value={value} className={className} />
+  return (
+    <p className={cn('wrap-anywhere whitespace-pre-wrap', className)}>
+      {answers.map((answer) => inWords(step, answer)).join('\n\n')}
+    </p>
   )
 }
 

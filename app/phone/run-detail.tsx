@@ -7,7 +7,7 @@ import { sentenceOf } from '../client/queries.ts'
 import { useTRPC } from '../client/trpc.ts'
 import { usePricing } from '../cost/pricing.tsx'
 import { Attention } from '../run/attention.tsx'
-import { ResultText } from '../run/result-text.tsx'
+import { LastResults } from '../run/last-results.tsx'
 import { Button } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
@@ -62,7 +62,7 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
       <Attention attention={run.attention} />
       {run.status === 'completed' && run.result && (
         <Section title="Result">
-          <ResultText text={run.result} className="text-base text-secondary-foreground" />
+          <LastResults runId={runId} className="text-base text-secondary-foreground" />
         </Section>
       )}
       <ul aria-label="Steps" className="divide-y rounded-lg border bg-card">
@@ -85,7 +85,7 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
         <Button icon={CircleStop} busy={stop.isPending} onClick={askToStop}>
           Stop run
         </Button>
-      )}{' '}
+      )}
     </Scroller>
   )
 }

@@ -1,5 +1,6 @@
 import Link from 'next/link'
 import type { ReactNode } from 'react'
+import { sentenceOf } from '../client/queries.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 
@@ -10,5 +11,5 @@ export function NoRun({ error = 'This address names no run.' }: { error?: string
       <Link href="/runs">See all runs</Link>
     </Button>
   )
-  return <EmptyState action={list}>{error}</EmptyState>
+  return <EmptyState action={list}>{sentenceOf(error)}</EmptyState>
 }

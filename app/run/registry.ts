@@ -7,8 +7,8 @@ import { Conversation } from './conversation.tsx'
 import { ExportRun } from './export.tsx'
 import { Files } from './files.tsx'
 import { Log } from './log.tsx'
-
 import { Overview } from './overview.tsx'
+import { RunAgain } from './run-again.tsx'
 import { Timeline } from './timeline.tsx'
 
 /** `run` is always the same object. Whatever is listed here is drawn again on each of its events. */
@@ -43,5 +43,6 @@ export const RUN_ACTIONS: ComponentType<RunProps>[] = [
   CompareButton,
   ExportRun,
   DeleteRun,
+  RunAgain,
   PauseStopResume,
 ]

@@ -29,8 +29,10 @@ export interface Comparison {
 function factsOf(run: RunState, step: StepState | undefined): StepFacts | undefined {
   if (!step) return undefined
   const { outcome, failure, kept } = step.current ?? {}
-  const choice = outcome?.choice === undefined || step.step.type === 'human' ? '' : `Chose ${outcome.choice}.\n\n`
-  const text = failure?.error ?? (outcome ? choice + asText(outcome.result) : '')
+  const choice = outcome?.choice === undefined ? '' : `Chose ${outcome.choice}.\n\n`
+  // A person's result also holds what they were handed, which would make the same answer differ.
+  const said = step.step.type === 'human' && choice ? outcome?.reason : outcome?.result
+  const text = failure?.error ?? (outcome ? choice + asText(said ?? '') : '')
   const { model, costUsd, durationMs } = step
   return { status: stepStatusOf(run, step), kept: kept !== undefined, model, costUsd, durationMs, text }
 }

@@ -2,7 +2,7 @@ import { asText, roundedUsd } from '../text.ts'
 import { buildGraph, type Graph } from '../workflow/graph.ts'
 import type { Step } from '../workflow/schema.ts'
 import { nameOf } from '../workflow/step.ts'
-import type { Attention } from './events.ts'
+import type { Attention, Outcome } from './events.ts'
 import { contextTokens, type Tokens } from './message.ts'
 import type { PromptKind, Question } from './prompt.ts'
 import { jsonLength } from './size.ts'
@@ -102,6 +102,19 @@ export function lastSteps(graph: Graph, finished: (step: Step) => boolean): Step
 export function finalSteps(run: RunState): Step[] {
   const { graph } = buildGraph(run.setup.team.workflow.steps)
   return lastSteps(graph, ({ id }) => run.steps.get(id)?.current?.outcome !== undefined)
+}
+
+export interface LastResult {
+  step: Step
+  outcome: Pick<Outcome, 'result' | 'choice' | 'reason'>
+}
+
+/** The final steps that gave something. */
+export function lastResults(run: RunState): LastResult[] {
+  return finalSteps(run).flatMap((step) => {
+    const { result, choice, reason } = run.steps.get(step.id)?.current?.outcome ?? {}
+    return asText(result ?? '') ? { step, outcome: { result, choice, reason } } : []
+  })
 }
 
 export function finalText(run: RunState): string {

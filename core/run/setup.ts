@@ -135,6 +135,12 @@ export function inputValues({ inputs }: Workflow, given: Record<string, string>)
   return { ...Object.fromEntries(defaults), ...given }
 }
 
+/** The inputs that a run was given, without those that only took their default. */
+export function givenInputs({ team, inputs }: RunSetup): Record<string, string> {
+  const defaults = inputValues(team.workflow, {})
+  return Object.fromEntries(Object.entries(inputs).filter(([name, value]) => defaults[name] !== value))
+}
+
 /** The inputs of the workflow that a step runs. `fill` fills in the placeholders of what the step gives it. */
 export function nestedInputs(
   inner: Team,

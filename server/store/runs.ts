@@ -1,4 +1,4 @@
-import { Refusal } from '#core/refusal.ts'
+import { LIST_THE_RUNS, Refusal } from '#core/refusal.ts'
 import type { Answered } from '#core/run/answered.ts'
 import type { Door } from '#core/run/setup.ts'
 import type { Prompt, RunOutcome, RunStatus } from '#core/run/state.ts'
@@ -58,7 +58,7 @@ function summaryOf(row: Row): RunSummary {
 }
 
 export function unknownRun(runId: string): Refusal {
-  return new Refusal(`There is no run "${runId}". List the runs with: tutti runs`, 'not-found')
+  return new Refusal(`There is no run "${runId}".${LIST_THE_RUNS}`, 'not-found')
 }
 
 export function openRuns({ sql, read }: Store): Runs {

@@ -3,7 +3,7 @@ import type { Disk } from '#core/keep/files.ts'
 import type { FileChoice, Keeping, StepPlan } from '#core/keep/keeping.ts'
 import { planKeeping, type Wish } from '#core/keep/plan.ts'
 import { Refusal } from '#core/refusal.ts'
-import { inputValues, type Parent, type Team, teamsOf } from '#core/run/setup.ts'
+import { givenInputs, type Parent, type Team, teamsOf } from '#core/run/setup.ts'
 import { type RunState, statusOf } from '#core/run/state.ts'
 import { listOf } from '#core/text.ts'
 import { same } from '#core/workflow/edits/data.ts'
@@ -61,12 +61,10 @@ const MAX_NAMED = 10
 
 /** What the request leaves out is as the parent had it. An input that had its default gets today's default. */
 export function inheriting<R extends Omit<RunRequest, 'source'>>(request: R, { setup }: RunState): R {
-  const defaults = inputValues(setup.team.workflow, {})
-  const given = Object.entries(setup.inputs).filter(([name, value]) => defaults[name] !== value)
   return {
     ...request,
     message: request.message ?? setup.message,
-    inputs: { ...Object.fromEntries(given), ...request.inputs },
+    inputs: { ...givenInputs(setup), ...request.inputs },
     files: request.files ?? setup.files.map(({ path }) => path),
   }
 }

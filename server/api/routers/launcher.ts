@@ -1,8 +1,9 @@
 import * as z from 'zod'
-import { placed } from '../inputs.ts'
+import { ofRun, placed } from '../inputs.ts'
 import { procedure, router } from '../trpc.ts'
 
-const launch = placed.extend({ only: z.string().optional() })
+const again = ofRun.extend({ inputs: z.record(z.string(), z.string()).optional() })
+const launch = placed.extend({ only: z.string().optional(), again: again.optional() })
 
 export const launcher = router({
   draft: procedure.input(placed).query(({ ctx, input }) => ctx.drafts.get(input)),

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { lastResults } from '#core/run/result.ts'
 import { OUTCOMES } from '#core/run/state.ts'
 import { follow } from '../follow.ts'
 import { absolutePath, environment, ofRun, runRequest } from '../inputs.ts'
@@ -29,6 +30,11 @@ export const runs = router({
     .meta(PHONE_TOO)
     .input(ofRun)
     .query(({ ctx, input }) => ctx.engine.result(input.runId)),
+
+  last: procedure
+    .meta(PHONE_TOO)
+    .input(ofRun)
+    .query(({ ctx, input }) => lastResults(ctx.engine.state(input.runId))),
 
   /** The journal, after a sequence number. */
   events: procedure

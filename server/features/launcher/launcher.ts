@@ -2,7 +2,7 @@ import type { Grant } from '#core/access/grants.ts'
 import { accessOf } from '#core/access/quarantine.ts'
 import { Refusal } from '#core/refusal.ts'
 import type { ModelRequest } from '#core/run/message.ts'
-import { stepsOf } from '#core/run/setup.ts'
+import { givenInputs, type RunSetup, stepsOf } from '#core/run/setup.ts'
 import type { Placed } from '#core/workflow/key.ts'
 import type { Access, Approval, Step } from '#core/workflow/schema.ts'
 import { nameOf, usesModel } from '#core/workflow/step.ts'
@@ -15,6 +15,8 @@ import type { Drafts } from './drafts.ts'
 /** A workflow's draft, for all of the workflow or for `only` one step. */
 export interface Launch extends Placed {
   only?: string
+  /** Takes what this run was asked in place of the draft. `inputs` replace the run's. */
+  again?: { runId: string; inputs?: Record<string, string> }
 }
 
 export interface PreviewStep {
@@ -51,8 +53,13 @@ export interface Launcher {
   isFull(workflow: Placed): boolean
   /** The first request of the agent at `path`. */
   prompt(launch: Launch, path: string): Promise<ModelRequest>
-  /** Starts or queues the draft, and then empties it but for its inputs. Running one step leaves it as it is. */
+  /** Starts or queues the draft, and then empties it but for its inputs. Running one step, or a run again, leaves it as it is. */
   send(launch: Launch, runAnyway?: boolean): Promise<Sent>
+}
+
+interface Asked extends Pick<RunSetup, 'message' | 'inputs'> {
+  files: { name: string; path: string }[]
+  worktree?: true
 }
 
 interface LauncherParts {
@@ -64,13 +71,25 @@ interface LauncherParts {
 }
 
 export function createLauncher({ drafts, starter, queue, engine, today }: LauncherParts): Launcher {
+  function askedBy({ again, ...launch }: Launch): Asked {
+    if (!again) return drafts.get(launch)
+    const { setup } = engine.state(again.runId)
+    const { message, files, worktree } = setup
+    // What was kept out of the owner's checkout stays out of it.
+    return { message, files, inputs: again.inputs ?? givenInputs(setup), worktree: worktree && true }
+  }
+
   /** An input that was left empty takes its default, and one that the workflow no longer declares is dropped. */
   function requestOf(launch: Launch): PlacedRequest & Required<Pick<PlacedRequest, 'message' | 'files'>> {
-    const { message, inputs, files } = drafts.get(launch)
+    const { file, workflowId, only } = launch
+    const { message, inputs, files, worktree } = askedBy(launch)
     const declared = starter.team(launch).workflow.inputs
     const given = Object.entries(inputs).filter(([name, value]) => value !== '' && Object.hasOwn(declared, name))
     return {
-      ...launch,
+      file,
+      workflowId,
+      only,
+      worktree,
       source: 'window',
       message,
       inputs: Object.fromEntries(given),
@@ -135,7 +154,7 @@ export function createLauncher({ drafts, starter, queue, engine, today }: Launch
         team,
         message: request.message,
         inputs: { ...Object.fromEntries(unknown), ...inputs },
-        files: drafts.get(launch).files.map(({ name, path: copy }) => ({ name, path: copy, blob: '' })),
+        files: askedBy(launch).files.map(({ name, path: copy }) => ({ name, path: copy, blob: '' })),
         date: today(),
         source: 'window',
         unattended: false,
@@ -147,7 +166,7 @@ export function createLauncher({ drafts, starter, queue, engine, today }: Launch
       if (unconfirmed.length > 0 || problems.some(({ passable }) => !(passable && runAnyway))) return { is: 'review' }
       const request = requestOf(launch)
       const sent = await startOrQueue({ ...request, runAnyway })
-      if (launch.only !== undefined) return sent
+      if (launch.only !== undefined || launch.again) return sent
       await drafts.update(launch, ({ message, files }) => ({
         message: message === request.message ? '' : message,
         files: files.filter(({ path }) => !request.files.includes(path)),
