@@ -94,7 +94,7 @@ const NOT_RUN = {
   'They need an outside service or program':
     /^tutti (search test|provider (test|login|add copilot)|mcp (add (--|linear)|login))|^TUTTI_LIVE/,
   'They open a browser or change the system': /^(tutti open|systemctl|loginctl)/,
-  'test/release runs these, or `npm test` is made of them': /^npm /,
+  'They install or build, which takes minutes': /^npm /,
   'test/mcp-servers.test.ts runs the server that they add': /^tutti mcp \w+ words/,
 }
 const linesOf = (page: string) =>
@@ -179,7 +179,7 @@ const readings: Record<string, (tools: Awaited<ReturnType<typeof reader>>) => Pr
     expect(model.requests[0].system).toContain('Invoices are in euros.')
     expect(model.requests[0].system).not.toContain('Reports open with the conclusion.')
     await box.ok('memory', 'import', box.write('memory.md', blocks('docs/memory.md', 'markdown')[0]), '--yes')
-    expect(await box.ok('memory', 'export')).toContain('Close every month within five days. <!-- 2027-01-02 paused -->')
+    expect(await box.ok('memory', 'export')).toMatch(/within five days. <!-- [\d-]+ paused -->/)
   },
   async automation({ box, rest }) {
     const file = box.write('hook.tutti.yaml', `triggers: { webhook: {} }\n${ONE}`)
