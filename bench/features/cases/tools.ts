@@ -226,18 +226,18 @@ export const tools: Record<string, Case> = {
       const socket = await rig.box.socket()
       const { id } = await rig.api.terminal.open.mutate({ folder: rig.folder })
       await new Promise((resolve) => socket.once('terminal:screen', resolve).emit('terminal:attach', { id }))
-      let shown = ''
+      const shown: string[] = []
       const printed = Promise.withResolvers<void>()
       socket.on('terminal:output', ({ text }, drawn) => {
         drawn()
-        shown += text
-        if (shown.slice(-text.length - 6).includes('NEEDLE')) printed.resolve()
+        shown.push(text)
+        if (shown.slice(-6).join('').includes('NEEDLE')) printed.resolve()
       })
       await rig.time("The terminal's output", 'Window', () => {
         socket.emit('terminal:input', { id, text: 'cat log.txt\r' })
         return printed.promise
       })
-      assert(shown.split('\n').length > size)
+      assert(shown.join('').split('\n').length > size)
       await rig.api.terminal.close.mutate({ id })
     },
   },
