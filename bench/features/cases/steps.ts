@@ -142,7 +142,7 @@ export const steps: Record<string, Case> = {
     },
   },
   prompts: {
-    usual: 30,
+    usual: 50,
     unit: 'open prompts',
     async play(rig, size) {
       const { api } = rig
@@ -152,10 +152,12 @@ export const steps: Record<string, Case> = {
         steps: times(10, (at) => ({ id: `ask${at}`, instructions: rig.lines(3), ...ask })),
       })
       const open = async (): Promise<string[]> => (await api.prompts.list.query()).map(({ id }) => id)
-      await rig.time('Human steps, until all ask', 'MCP', async () => {
-        await inTurn(size / 10, () => rig.mcp('run_workflow', { path: file }))
-        await until(async () => (await open()).length === size)
-      })
+      await rig.time('Human steps, until all ask', 'MCP', () =>
+        inTurn(size / 10, async () => {
+          const { runId } = await rig.mcp('run_workflow', { path: file })
+          assert.equal((await rig.mcp('get_run', { runId, waitSeconds: 60 })).openPrompts.length, 10)
+        }),
+      )
       await rig.each('List the open prompts', size, {
         CLI: () => listed(rig, 'prompts'),
         Window: async () => (await open()).length,
