@@ -18,7 +18,7 @@ export function ImproveFromRun({ run }: RunProps): ReactNode {
       busy={improve.isPending}
       onClick={() => improve.mutate({ runId: run.id })}
     >
-      <span className="max-xl:sr-only">Improve from this run</span>
+      <span className="max-[87.5rem]:sr-only">Improve from this run</span>
     </Button>
   )
 }

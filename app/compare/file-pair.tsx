@@ -29,8 +29,8 @@ function Contents({ pair: { left, right, same }, runIds }: FilePairProps): React
 }
 
 /** One file as two runs left it. Its bytes are fetched only once it is opened. */
-export function FilePair({ pair, runIds }: FilePairProps): ReactNode {
-  const { name, left, right, same, stepPath } = pair
+export function FilePair({ pair, runIds, writer }: FilePairProps & { writer?: string }): ReactNode {
+  const { name, left, right, same } = pair
   const verdict = same ? 'Same' : !left ? 'Only on the right' : right ? 'Differs' : 'Only on the left'
   return (
     <FoldOut
@@ -38,7 +38,7 @@ export function FilePair({ pair, runIds }: FilePairProps): ReactNode {
         <>
           <span className="truncate font-mono">{name}</span>
           <Badge tone={same ? 'neutral' : 'running'}>{verdict}</Badge>
-          <span className="ml-auto text-muted-foreground">{stepPath}</span>
+          <span className="ml-auto max-w-60 truncate text-muted-foreground">{writer}</span>
         </>
       }
     >

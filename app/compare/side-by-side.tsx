@@ -104,7 +104,12 @@ export function SideBySide({ left, right }: { left: RunState; right: RunState })
       {moreSteps}
       {files.length > 0 && <h2 className="mt-2 font-semibold text-base">Files</h2>}
       {shownFiles.map((pair) => (
-        <FilePair key={pair.name} pair={pair} runIds={[left.id, right.id]} />
+        <FilePair
+          key={pair.name}
+          pair={pair}
+          runIds={[left.id, right.id]}
+          writer={steps.find(({ path }) => path === pair.stepPath)?.name}
+        />
       ))}
       {moreFiles}
       {trying && (

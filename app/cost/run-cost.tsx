@@ -16,13 +16,14 @@ import { Section } from '../ui/section.tsx'
 const NAMED = 4
 const LISTED = 50
 
-/** What the cache saved, what a subscription covered, why `model: auto` chose as it did, and what routing would save. */
+/** What is estimated, cached or on a subscription, why `model: auto` chose as it did, and what routing would save. */
 export function RunCost({ run }: RunProps): ReactNode {
   const options = { enabled: run.ended !== undefined && run.costUsd > 0, meta: { quiet: true } }
   const { data } = useQuery(useTRPC().cost.suggestion.queryOptions({ runId: run.id }, options))
   const suggestion = run.ended && data
-  const { cacheSavedUsd: saved, listUsd, setup } = run
+  const { cacheSavedUsd: saved, listUsd, estimatedUsd, setup } = run
   const facts: Fact[] = []
+  if (estimatedUsd > 0) facts.push(['Estimated', `${formatMoney(estimatedUsd)}, for replies that broke off`])
   if (saved > 0) facts.push(['Saved by the cache', formatMoney(saved)])
   if (saved < 0) facts.push(['Spent to fill the cache', `${formatMoney(-saved)} more than it saved`])
   if (listUsd > 0) facts.push(['Subscription', `${formatMoney(listUsd)} at list price, not charged`])

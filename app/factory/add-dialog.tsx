@@ -81,7 +81,7 @@ export function AddDialog({ file, workflowId, onClose }: AddProps): ReactNode {
       <div className="flex flex-wrap gap-2 empty:hidden">
         {chosen.map(({ id, name, url }) => (
           <div key={id} className="relative">
-            <Picture url={url} name={name} className="h-20" />
+            <Picture url={url} name={name} className="h-20 w-26 bg-muted" />
             <Button
               size="sm"
               icon={X}

@@ -1,10 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
 import { Pause, Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { listOf } from '#core/text.ts'
 import type { Outputs } from '../client/trpc.ts'
 import { useTRPC, useTRPCClient } from '../client/trpc.ts'
-import { spelledOut } from '../live/code.tsx'
+import { NewAccess } from '../launcher/new-access.tsx'
 import { Button } from '../ui/button.tsx'
 import { useConfirm } from '../ui/confirm.tsx'
 import { Field } from '../ui/field.tsx'
@@ -22,9 +21,8 @@ export function StartOrPause({ state }: { state: FactoryState }): ReactNode {
       if (state.running) return client.factory.pause.mutate(line)
       const { unconfirmed } = await client.workflows.check.query(line)
       if (unconfirmed.length > 0) {
-        const description = `Once you trust it, it may ${spelledOut(listOf(unconfirmed.map(({ text }) => text)))}.`
-        if (!(await confirm({ title: `"${state.name}" asks for new access`, description, action: 'Trust and start' })))
-          return
+        const details = <NewAccess grants={unconfirmed} />
+        if (!(await confirm({ title: `Start "${state.name}"?`, details, action: 'Trust and start' }))) return
         await client.workflows.trust.mutate({ ...line, keys: unconfirmed.map(({ key }) => key) })
       }
       await client.factory.start.mutate(line)

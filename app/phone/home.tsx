@@ -29,10 +29,11 @@ export function Home(): ReactNode {
     if (runId) return <RunDetail key={runId} runId={runId} />
     if (inRuns) return <RunList />
     if (opened) return <FullPrompt key={opened.id} runId={opened.runId} prompt={opened} />
-    if (prompts?.length === 0) return <EmptyState>Nothing is waiting for you.</EmptyState>
+    if (!prompts) return null
+    if (prompts.length === 0) return <EmptyState>Nothing is waiting for you.</EmptyState>
     return (
       <ul className="divide-y border-b">
-        {prompts?.map((prompt) => (
+        {prompts.map((prompt) => (
           <li key={prompt.id} className="grid grid-cols-1 gap-2 p-4">
             <div>
               <h2 className="wrap-anywhere font-semibold text-base">{promptTitle(prompt)}</h2>
@@ -64,7 +65,8 @@ export function Home(): ReactNode {
       </header>
       {error && (
         <Notice tone="attention" className="m-3">
-          Your computer is not answering, so this may be out of date.
+          Your computer is not answering{prompts && ', so this may be out of date'}. Check that it is awake, and that
+          Tutti and its tunnel are running.
         </Notice>
       )}
       <main className="flex min-h-0 flex-1 flex-col overflow-y-auto">{body()}</main>

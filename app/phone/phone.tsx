@@ -27,7 +27,7 @@ function Paired({ phoneKey, onRevoked }: { phoneKey: string; onRevoked(): void }
   useEffect(() => {
     const refresh = (): void => {
       if (document.hidden) return
-      for (const path of [['prompts'], ['runs'], ['cost']])
+      for (const path of [['prompts'], ['runs'], ['cost'], ['phone']])
         queries.invalidateQueries({ queryKey: [path] }, { cancelRefetch: false })
     }
     const timer = setInterval(refresh, REFRESH_MS)

@@ -41,14 +41,15 @@ export function RunDetail({ runId }: { runId: string }): ReactNode {
   return (
     <Scroller className="grid auto-rows-max grid-cols-1 gap-4 p-4">
       <div className="grid grid-cols-1 gap-1">
-        <div className="flex flex-wrap items-center gap-x-3">
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
           <h2 className="wrap-anywhere font-semibold text-xl">{summary?.name ?? 'Run'}</h2>
           <StatusBadge status={run.outcome} />
         </div>
         <p className="text-muted-foreground">
           {summary && (
             <>
-              {formatDateTime(summary.startedAt)} · <Cost run={summary} />
+              {formatDateTime(summary.startedAt)} · {run.overview.estimatedUsd && '≈ '}
+              <Cost run={summary} />
             </>
           )}
         </p>

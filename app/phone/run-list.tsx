@@ -13,14 +13,15 @@ const PAGE = 30
 export function RunList(): ReactNode {
   const [limit, setLimit] = useState(PAGE)
   const { data: runs } = useQuery(useTRPC().runs.list.queryOptions({ limit }, { placeholderData: keepPreviousData }))
-  if (runs?.length === 0) return <EmptyState>No runs yet.</EmptyState>
+  if (!runs) return null
+  if (runs.length === 0) return <EmptyState>No runs yet.</EmptyState>
   return (
     <>
       <div className="flex shrink-0 items-center justify-between border-b px-4 py-2 text-muted-foreground">
         Count subscriptions at <PricingSwitch />
       </div>
       <ul className="divide-y border-b">
-        {runs?.map((run) => (
+        {runs.map((run) => (
           <li key={run.id}>
             <a
               href={`#run=${run.id}`}
@@ -39,7 +40,7 @@ export function RunList(): ReactNode {
           </li>
         ))}
       </ul>
-      {runs?.length === limit && (
+      {runs.length === limit && (
         <Button className="m-4" onClick={() => setLimit(limit + PAGE)}>
           Show earlier runs
         </Button>

@@ -36,9 +36,11 @@ export function UndoBar({ run, path }: { run: RunState; path?: string }): ReactN
     async mutationFn(chosen: File[]) {
       const paths = chosen.map((file) => file.path)
       const made = chosen.filter(({ isNew }) => isNew).map((file) => file.path)
+      const edited = chosen.filter(({ isNew }) => !isNew).map((file) => file.path)
+      const putsBack = edited.length > 0 ? `${names(edited)} will be as before the run. ` : ''
       const deletes = made.length > 0 ? `The run made ${names(made)}, which will be deleted. ` : ''
       const title = `Restore ${chosen.length === 1 ? names(paths) : count(chosen.length, 'file')}?`
-      if (!(await confirm({ title, description: deletes + NOT_COVERED, action: 'Restore' }))) return
+      if (!(await confirm({ title, description: putsBack + deletes + NOT_COVERED, action: 'Restore' }))) return
       let done = await client.rerun.undo.mutate({ runId, paths })
       while (done.changed.length > 0) {
         const overwrite = done.changed

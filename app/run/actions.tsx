@@ -13,7 +13,9 @@ export function OpenCanvas({ run }: RunProps): ReactNode {
   if (!file) return null
   return (
     <Button variant="ghost" icon={Workflow} asChild>
-      <Link href={workflowHref({ file, id: workflow.id })}>Open canvas</Link>
+      <Link href={workflowHref({ file, id: workflow.id })} title="Open canvas">
+        <span className="max-xl:sr-only">Open canvas</span>
+      </Link>
     </Button>
   )
 }

@@ -5,6 +5,8 @@ import { Dialog } from './dialog.tsx'
 interface Question {
   title: string
   description?: ReactNode
+  /** Under the description. It scrolls if it is long. */
+  details?: ReactNode
   /** The verb on the button, such as "Delete". */
   action: string
   destructive?: boolean
@@ -35,7 +37,7 @@ export function ConfirmProvider({ children }: { children: ReactNode }): ReactNod
           title={asked.title}
           description={asked.description}
           onClose={() => answer(false)}
-          className="w-105"
+          className={asked.details ? 'w-150' : 'w-105'}
           footer={
             <>
               <Button onClick={() => answer(false)}>Cancel</Button>
@@ -44,7 +46,9 @@ export function ConfirmProvider({ children }: { children: ReactNode }): ReactNod
               </Button>
             </>
           }
-        />
+        >
+          {asked.details}
+        </Dialog>
       )}
     </Asker>
   )
