@@ -99,7 +99,7 @@ export function lastSteps(graph: Graph, finished: (step: Step) => boolean): Step
   return done.filter((node) => !followed.has(node)).map((node) => node.step)
 }
 
-export function finalSteps(run: RunState): Step[] {
+function finalSteps(run: RunState): Step[] {
   const { graph } = buildGraph(run.setup.team.workflow.steps)
   return lastSteps(graph, ({ id }) => run.steps.get(id)?.current?.outcome !== undefined)
 }
