@@ -1,5 +1,5 @@
 import { CalendarClock, Send, Webhook } from 'lucide-react'
-import { type ReactNode, Suspense, type SyntheticEvent, useState } from 'react'
+import { type ReactNode, type SyntheticEvent, useState } from 'react'
 import { count } from '#core/text.ts'
 import { lazy } from '../client/lazy.tsx'
 import { Button } from '../ui/button.tsx'
@@ -20,9 +20,7 @@ function useScheduleDialog(): [dialog: ReactNode, open: (tab: Tab) => void] {
   const [tab, setTab] = useState<Tab>()
   const dialog = tab && (
     <span hidden {...CONTAINED}>
-      <Suspense>
-        <ScheduleDialog workflow={{ file, workflowId: id }} tab={tab} onClose={() => setTab(undefined)} />
-      </Suspense>
+      <ScheduleDialog workflow={{ file, workflowId: id }} tab={tab} onClose={() => setTab(undefined)} />
     </span>
   )
   return [dialog, setTab]

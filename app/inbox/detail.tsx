@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, ChevronUp, Workflow } from 'lucide-react'
 import Link from 'next/link'
 import { useRouter } from 'next/navigation'
-import { type ReactNode, Suspense } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { runHref } from '../live/links.ts'
 import { useCommands } from '../shell/commands.ts'
 import { workflowHref } from '../shell/links.ts'
@@ -40,7 +40,7 @@ export function Detail(props: { item: InboxItem; onPrevious?(): void; onNext?():
         <IconButton icon={ChevronUp} label="Previous item" keys="K" disabled={!onPrevious} onClick={onPrevious} />
         <IconButton icon={ChevronDown} label="Next item" keys="J" disabled={!onNext} onClick={onNext} />
       </TopBar>
-      <Suspense key={item.id}>{item.detail}</Suspense>
+      <Fragment key={item.id}>{item.detail}</Fragment>
     </section>
   )
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, Suspense } from 'react'
+import type { ReactNode } from 'react'
 import { VirtualList } from '../live/virtual-list.tsx'
 import { cn } from '../ui/cn.ts'
 import { formatAgo } from '../ui/format.ts'
@@ -40,7 +40,7 @@ function Row({ item, selected, now, onSelect }: RowProps): ReactNode {
           <span className="flex-1 truncate">{[item.kind, item.workflow?.name].filter(Boolean).join(' · ')}</span>
           {formatAgo(item.time, now)}
         </div>
-        <Suspense>{item.card(onSelect)}</Suspense>{' '}
+        {item.card(onSelect)}{' '}
       </div>{' '}
     </ListRow>
   )

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { LogIn } from 'lucide-react'
-import { type ReactNode, Suspense } from 'react'
+import type { ReactNode } from 'react'
 import { CODING_AGENTS, type CodingKind } from '#core/coding-agents.ts'
 import { lazy } from '../client/lazy.tsx'
 import { useTRPC } from '../client/trpc.ts'
@@ -54,9 +54,7 @@ export function SignInButton({ name, kind, onEnd }: SignInProps): ReactNode {
           }
         >
           <div className="flex h-90 flex-col rounded-md border">
-            <Suspense>
-              <Screen id={id} onHide={end} />
-            </Suspense>
+            <Screen id={id} onHide={end} />
           </div>
           {!terminals.data?.some((each) => each.id === id) && (
             <Notice className="mt-3">The sign-in has ended. Test on the tile shows whether it worked.</Notice>

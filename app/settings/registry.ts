@@ -12,7 +12,8 @@ import {
   ShieldCheck,
   Smartphone,
 } from 'lucide-react'
-import { type ComponentType, lazy } from 'react'
+import type { ComponentType } from 'react'
+import { lazy } from '../client/lazy.tsx'
 
 /** In order. */
 export const TABS = {

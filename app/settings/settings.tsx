@@ -1,5 +1,5 @@
 import { ArrowRight, Settings as Gear, X } from 'lucide-react'
-import { Fragment, type KeyboardEvent, type ReactNode, Suspense, useRef, useState } from 'react'
+import { Fragment, type KeyboardEvent, type ReactNode, useRef, useState } from 'react'
 import { useConnection } from '../client/socket.ts'
 import { useCommands } from '../shell/commands.ts'
 import { useCurrentWorkflow } from '../shell/links.ts'
@@ -128,7 +128,7 @@ function Section({ setting, onTab }: { setting: Setting; onTab?: (tab: TabId) =>
         )}
       </div>
       <p className="mt-0.5 mb-3 text-muted-foreground">{setting.description}</p>
-      <Suspense>{obstacle ? <Notice>{obstacle}</Notice> : <setting.control />}</Suspense>
+      {obstacle ? <Notice>{obstacle}</Notice> : <setting.control />}
     </section>
   )
 }

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query'
 import { SquareTerminal } from 'lucide-react'
-import { createContext, type ReactNode, Suspense, use, useEffect, useState } from 'react'
+import { createContext, type ReactNode, use, useEffect, useState } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { must } from '#core/collections.ts'
@@ -99,5 +99,5 @@ function Dock(): ReactNode {
   useCommands([
     { title, group: 'Window', icon: SquareTerminal, keys: 'Control+Backquote', whileTyping: true, run: toggle },
   ])
-  return <Suspense>{shown && <Panel />}</Suspense>
+  return shown && <Panel />
 }

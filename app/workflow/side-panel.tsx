@@ -1,5 +1,5 @@
 import { useSearchParams } from 'next/navigation'
-import { type ReactNode, Suspense, useLayoutEffect } from 'react'
+import { type ReactNode, useLayoutEffect } from 'react'
 import { useCommands } from '#app/shell/commands.ts'
 import { FooterSlot } from '#app/shell/footer.tsx'
 import { Button } from '#app/ui/button.tsx'
@@ -29,9 +29,7 @@ export function SidePanel(): ReactNode {
           style={{ width: panel.width }}
           className="flex max-w-3/5 shrink-0 flex-col border-l bg-background"
         >
-          <Suspense>
-            <panel.content />
-          </Suspense>
+          <panel.content />
         </aside>
       )}
       <FooterSlot side="end">
