@@ -81,6 +81,14 @@ const thrown = (call: Promise<unknown>) => call.then(() => 'It was accepted.', S
 const ref = () => ({ file: box.write('one.tutti.json', ONE) })
 const GB = 1024 * MB
 const WORDS = 'a '.repeat(8 * MB)
+/** As JSON, each of these bytes takes six characters. */
+const NINE_MILLION_ZEROS = 'node -e "process.stdout.write(Buffer.alloc(9e6))"'
+const inLanes = (total: number, work: () => Promise<unknown>) =>
+  Promise.all(
+    Array.from({ length: 50 }, async () => {
+      for (let done = 0; done < total / 50; done++) await work()
+    }),
+  )
 const imported = (data: object) => refusal(['import', box.write('many.cerevisor-world', data)])
 const objects = (n: number) => `[${'{},'.repeat(n)}{}]`
 const token = async () => (await box.api.localApi.config.query()).mcpServers.tutti.headers.Authorization.slice(7)
@@ -273,6 +281,60 @@ test.each([
     },
     /500 MB/,
   ],
+  [
+    'the parts of a recording',
+    () =>
+      refusal([
+        'test',
+        box.write(
+          'many.recording.yaml',
+          times(2_000_000, (n) => `k${n}: 1\n`),
+        ),
+      ]),
+    /3,000,000 parts/,
+  ],
+  [
+    'a search',
+    async () => {
+      const web = await site(() => '{}')
+      await box.ok('search', 'set', 'searxng', '--url', web.url)
+      return told(['web_search', { query: 'x'.repeat(401) }], { web: 'anywhere' }).finally(web.close)
+    },
+    /400/,
+  ],
+  [
+    "a factory's items",
+    async () => {
+      const file = box.write('shop.tutti.json', { ...ONE, factory: true })
+      const add = () => box.api.factory.add.mutate({ file, request: 'More.' })
+      await inLanes(1000, add)
+      return thrown(add())
+    },
+    /1,000 open items/,
+  ],
+  [
+    'waiting deliveries',
+    async () => {
+      const workflow = { steps: [{ id: 'a', type: 'human' }], triggers: { webhook: {} } }
+      const file = await trusted('busy/busy.tutti.json', workflow)
+      const { url, secret } = await box.api.triggers.webhook.query({ file, workflowId: 'busy' })
+      const deliver = () => post(new URL(url).pathname, secret, '{}')
+      expect(await deliver()).toMatch(/^202 .*started/)
+      await inLanes(10_000, async () => expect(await deliver()).toMatch(/^202 /))
+      return deliver()
+    },
+    /^429 .*10,000 requests/,
+  ],
+  [
+    "the results of a forEach's items",
+    async () => {
+      const list = { id: 'list', type: 'command', run: 'node -p "JSON.stringify(Array(8).fill(1))"' }
+      const each = { id: 'a', type: 'command', forEach: { from: 'list' }, run: NINE_MILLION_ZEROS }
+      const file = await trusted('sum.tutti.json', { steps: [list, each] })
+      return (await box.tutti('run', file, '--wait')).stderr
+    },
+    /400 million characters/,
+  ],
 ])('past the limit on %s, the answer is a refusal', async (_, attempt, cause) => {
   expect(await attempt()).toMatch(cause)
 })
@@ -285,8 +347,7 @@ test('a file of eight million Windows lines is searched and edited', async () =>
 })
 
 test('results past their limit are left out, which the command says, and stay in the journal', async () => {
-  // As JSON, each of these bytes takes six characters.
-  const run = 'node -e "process.stdout.write(Buffer.alloc(9e6))"'
+  const run = NINE_MILLION_ZEROS
   const file = await trusted('long.tutti.json', { steps: ['a', 'b'].map((id) => ({ id, type: 'command', run })) })
   const { code, stderr } = await box.tutti('run', file, '--wait', '--out', 'long.json')
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('100 million characters') })
