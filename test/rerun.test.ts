@@ -531,6 +531,26 @@ test('a re-run goes on in its worktree, and what changed runs afresh once an inp
   expect((await team.changed()).prompts[0]).toContain('\nnew\n')
 })
 
+test('running again stays out of the checkout if the run did, and queues while the workflow is busy', async () => {
+  repository(tutti, 'again', { 'ask.tutti.json': { steps: [{ id: 'ask', type: 'human' }] } })
+  const file = tutti.path('again/ask.tutti.json')
+  const { runId } = await tutti.api.runs.start.mutate({ file, message: 'Cover May' })
+  const send = (id) => tutti.api.launcher.send.mutate({ file, workflowId: 'ask', again: { runId: id } })
+  expect(await send(runId)).toEqual({ is: 'queued' })
+  await tutti.api.runs.stop.mutate({ runId })
+  const queued = await until(async () => (await tutti.api.runs.list.query({ file })).find(({ id }) => id !== runId))
+  expect(queued.message).toBe('Cover May')
+  await tutti.api.runs.stop.mutate({ runId: queued.id })
+
+  tutti.write(file, { worktree: true, steps: [{ id: 'ask', type: 'human' }] })
+  const apart = await tutti.run(file)
+  await tutti.api.runs.stop.mutate({ runId: apart })
+  tutti.write(file, { steps: [{ id: 'ask', type: 'human' }] })
+  const again = await send(apart)
+  await tutti.api.runs.stop.mutate({ runId: again.runId })
+  expect((await tutti.api.runs.result.query({ runId: again.runId })).branch).toBe(`tutti/${again.runId}`)
+})
+
 test('a step that runs again is sent the notes of the kept steps, and not those of steps that run again', async () => {
   const post = (id, text, after = []) => agent(id, [call('post_note', { text }), 'Done.'], { after })
   const team = workflow({ steps: [post('a', 'Use metres'), post('b', 'Prices are net', ['a']), plain('c', 'b')] })

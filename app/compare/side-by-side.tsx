@@ -28,12 +28,12 @@ function figures({ costUsd, durationMs }: { costUsd: number; durationMs: number 
 
 function Totals({ run, totals }: { run: RunState; totals: Comparison['runs']['left'] }): ReactNode {
   return (
-    <div className="flex items-center gap-2 px-4 py-3">
+    <div className="flex flex-wrap items-center gap-x-2 gap-y-1 px-4 py-3">
       <Link href={runHref(run.id)} className="shrink-0 font-semibold hover:underline">
         {run.id}
       </Link>
       <StatusBadge status={totals.outcome} short />
-      <span className="flex-1 truncate text-muted-foreground text-xs">{formatDateTime(run.startedAt)}</span>
+      <span className="flex-1 whitespace-nowrap text-muted-foreground text-xs">{formatDateTime(run.startedAt)}</span>
       <span className="shrink-0 font-semibold tabular-nums">{figures(totals)}</span>
     </div>
   )

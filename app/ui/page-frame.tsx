@@ -34,7 +34,9 @@ export function Page({ title, crumbs, bar, actions, className, children }: PageP
             <ChevronRight className="text-muted-foreground" />
           </Fragment>
         ))}
-        <h1 className={cn('truncate', crumbs ? 'font-medium' : 'font-semibold text-base')}>{title}</h1>
+        <h1 className={cn('truncate', crumbs ? 'max-w-80 shrink-0 font-medium' : 'font-semibold text-base')}>
+          {title}
+        </h1>
         {bar}
         <div className="ml-auto flex shrink-0 items-center gap-2">{actions}</div>
       </TopBar>
