@@ -58,19 +58,25 @@ export function Launcher(props: LaunchProps): ReactNode {
           <Attachments draft={draft} />
         </div>
         <ServersLine file={file} workflowId={workflowId} />
-        <div className="flex @max-[22rem]:flex-wrap items-center justify-end gap-1">
+        <div className="flex items-center justify-end gap-1">
           <AttachButton draft={draft} />
           <ContextChip />
           <QueueButton file={file} workflowId={workflowId} />
           <span className="@container flex-1 pr-1 text-right text-muted-foreground text-xs">
             {full && <span className="@max-[7.5rem]:sr-only whitespace-nowrap">Starts after this run</span>}
           </span>
-          <Button variant="ghost" onClick={() => setPreviewing(true)}>
-            Preview
+          <Button
+            variant="ghost"
+            title="Preview the run"
+            className="@max-sm:px-1.5"
+            onClick={() => setPreviewing(true)}
+          >
+            <Eye className="@sm:hidden" />
+            <span className="@max-sm:sr-only">Preview</span>
           </Button>
           <Tooltip label={full ? 'Add to the queue' : 'Run'} keys={KEYS} side="top">
             <Button variant="primary" icon={full ? ArrowUp : Play} busy={busy} onClick={() => send()}>
-              {full ? 'Queue' : 'Run'}
+              <span className="@max-3xs:sr-only">{full ? 'Queue' : 'Run'}</span>
             </Button>
           </Tooltip>
         </div>

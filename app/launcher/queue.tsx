@@ -81,7 +81,9 @@ export function QueueButton(workflow: { file: string; workflowId: string }): Rea
       icon={blocked ? TriangleAlert : ListOrdered}
       className={blocked && 'text-status-attention'}
     >
-      {total} queued
+      <span>
+        {total} <span className="@max-sm:sr-only">queued</span>
+      </span>
     </Button>
   )
   const again = (

@@ -51,7 +51,7 @@ export function ContextChip(): ReactNode {
       icon={Brain}
       aria-label="File under"
       placeholder="File under"
-      className="min-w-0 max-w-44"
+      className="min-w-0 max-w-44 @max-sm:shrink-0 @max-sm:*:not-first:sr-only"
     />
   )
 }

@@ -18,7 +18,7 @@ import { firstViewport, useView } from './view.ts'
 function Foot({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="@container pointer-events-none absolute inset-x-6 bottom-4 z-10">
-      <div className="grid @xl:grid-cols-[minmax(min-content,1fr)_minmax(0,32.5rem)_minmax(min-content,1fr)] grid-cols-1 items-end gap-4">
+      <div className="@max-sm:-mx-3 grid @xl:grid-cols-[minmax(min-content,1fr)_minmax(0,32.5rem)_minmax(min-content,1fr)] grid-cols-1 items-end gap-4">
         <div className="flex @max-xl:hidden">
           <ZoomControls />
         </div>
