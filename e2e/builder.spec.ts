@@ -135,6 +135,7 @@ test('a team is drafted from the first screen, changed, taken back and improved 
     await tutti.restart()
     await page.goto(tutti.link('/inbox'))
     await expect(page.getByRole('heading', { name: 'AI Builder (Weekly summary) was interrupted' })).toBeVisible()
+    await expect(page.getByText('Is it good?', { exact: true })).toBeVisible()
     await page.getByRole('link', { name: 'View' }).first().click()
     await expect(panel.getByText('Interrupted:')).toBeVisible()
     await screenshot(page, 'builder-interrupted')

@@ -28,12 +28,13 @@ function Dot({ turn: { id, href, run } }: { turn: Turn }): ReactNode {
   const [seen, setSeen] = useState(false)
   useEffect(() => setSeen((was) => isOver && (was || inView)), [isOver, inView])
   if (inView || seen) return null
+  const { label, short = label } = STATUSES[status]
   const open = (): void => (board ? board.store.setState({ panel: BUILDER_PANEL }) : router.push(href))
   return (
     <FooterSlot>
       <Button variant="ghost" size="sm" onClick={open}>
         <StatusIcon status={status} />
-        {run.name}: {status === 'running' ? 'Working' : STATUSES[status].label}
+        {board ? 'AI Builder' : run.name}: {status === 'running' ? 'Working' : short}
       </Button>
     </FooterSlot>
   )

@@ -18,11 +18,21 @@ export function NoteView({ note, hideKind }: { note: Decision; hideKind?: boolea
   const { from, to, kind, text, time, outside, runId } = note
   return (
     <div className="grid grid-cols-1 gap-0.5">
-      <div className="flex flex-wrap items-center gap-x-2">
+      <div className="flex items-center gap-2">
         <span className="min-w-0 truncate">
           <span className="font-semibold">{from?.name ?? 'You'}</span>
           {to && <span className="text-muted-foreground"> to {to.name}</span>}
         </span>
+        <span className="ml-auto flex shrink-0 gap-2 text-muted-foreground text-xs">
+          {runId && (
+            <Link href={runHref(runId)} className="underline underline-offset-2">
+              Work and cost
+            </Link>
+          )}
+          <time dateTime={new Date(time).toISOString()}>{timeOf(time)}</time>
+        </span>
+      </div>
+      <div className="flex gap-1.5 empty:hidden">
         {kind === 'decision' && !hideKind && (
           <Badge tone="done">
             <Gavel /> Decision
@@ -38,14 +48,6 @@ export function NoteView({ note, hideKind }: { note: Decision; hideKind?: boolea
             <ShieldAlert /> Quarantined
           </Badge>
         )}
-        <span className="ml-auto flex gap-2 text-muted-foreground text-xs">
-          {runId && (
-            <Link href={runHref(runId)} className="underline underline-offset-2">
-              Work and cost
-            </Link>
-          )}
-          <time dateTime={new Date(time).toISOString()}>{timeOf(time)}</time>
-        </span>
       </div>
       {from ? <Value value={text} /> : <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>}
     </div>

@@ -46,7 +46,10 @@ export function useInterruptedItems(): InboxItem[] {
   const trpc = useTRPC()
   const { data: runs = [] } = useQuery(trpc.runs.history.interrupted.queryOptions())
   const { data: chats = [] } = useQuery(trpc.conversations.unfinished.queryOptions())
-  const replies = chats.flatMap(({ run, href }) => (run.status === 'interrupted' ? [{ ...run, href }] : []))
+  // A reply's own message is all that the model was sent, the history included.
+  const replies = chats.flatMap(({ run, href, said }) =>
+    run.status === 'interrupted' ? [{ ...run, href, message: said }] : [],
+  )
   return [...runs, ...replies]
     .toSorted((a, b) => b.startedAt - a.startedAt)
     .map((run) => ({

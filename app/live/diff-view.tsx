@@ -94,3 +94,17 @@ export function DiffLines({ lines }: { lines: DiffLine[] }): ReactNode {
     </div>
   )
 }
+
+/** A diff as text, in a box. A line that starts with no sign stands between two changes. */
+export function SignedLines({ text, className }: { text: string; className?: string }): ReactNode {
+  const lines = text
+    .split('\n')
+    .map((line) =>
+      /^([-+ ]|$)/.test(line) ? { sign: line.charAt(0), text: line.slice(1) } : { sign: '@', text: line },
+    )
+  return (
+    <div className={cn('overflow-hidden rounded-md border bg-card', className)}>
+      <DiffLines lines={lines} />
+    </div>
+  )
+}

@@ -8,7 +8,7 @@ import { cn } from '../ui/cn.ts'
 import { StatusBadge } from '../ui/status.tsx'
 import { CodeBlock, Subject } from './code.tsx'
 import { DetailFrame } from './detail-frame.tsx'
-import { DiffLines } from './diff-view.tsx'
+import { SignedLines } from './diff-view.tsx'
 import { HandedOver } from './handed-over.tsx'
 import { useRunValue } from './hooks.ts'
 import { HumanForm } from './human-form.tsx'
@@ -37,12 +37,8 @@ function WritePreview({ preview }: { preview: string }): ReactNode {
   const isEdit =
     ['-', '+'].every((sign) => lines.some((line) => line.startsWith(sign))) &&
     lines.every((line) => /^[-+@]/.test(line))
-  if (!isEdit) return <CodeBlock className="max-h-none">{preview || '(an empty file)'}</CodeBlock>
-  return (
-    <div className="overflow-hidden rounded-md border">
-      <DiffLines lines={lines.map((line) => ({ sign: line.charAt(0), text: line.replace(/^[-+]/, '') }))} />
-    </div>
-  )
+  if (isEdit) return <SignedLines text={preview} />
+  return <CodeBlock className="max-h-none">{preview || '(an empty file)'}</CodeBlock>
 }
 
 /** What the agent wrote with the call, which is often its reason. */

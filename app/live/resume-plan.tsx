@@ -30,7 +30,7 @@ export function ResumePlan({ run }: { run: RunState }): ReactNode {
       <ol className="divide-y">
         {shown.map(({ path, name, action, text }) => (
           <li key={path} className="flex items-start gap-3 px-3.5 py-2">
-            <span className="w-32 shrink-0 truncate font-medium">{name}</span>
+            <span className="wrap-anywhere w-1/4 min-w-28 shrink-0 font-medium">{name}</span>
             <span className="wrap-anywhere flex-1 text-secondary-foreground">{text}</span>
             <StatusBadge status={LOOKS[action].status} plain>
               {LOOKS[action].word}

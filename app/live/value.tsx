@@ -1,19 +1,30 @@
-import type { ReactNode } from 'react'
+import { type ComponentProps, isValidElement, type ReactNode } from 'react'
 import type { FieldValue } from '#core/run/prompt.ts'
 import { asText } from '#core/text.ts'
 import type { Step, StepOf } from '#core/workflow/schema.ts'
 import { cn } from '../ui/cn.ts'
 import { Markdown } from '../ui/markdown.tsx'
 import { CodeBlock } from './code.tsx'
+import { SignedLines } from './diff-view.tsx'
 import { choiceLabel } from './facts.ts'
 
 /** Laying out more Markdown than this would freeze the window. */
 export const MAX_MARKDOWN = 100_000
 
+function Fenced({ children }: { children?: ReactNode }): ReactNode {
+  const code = isValidElement<ComponentProps<'code'>>(children) ? children.props : {}
+  if (code.className !== 'language-diff') return <pre>{children}</pre>
+  return <SignedLines text={String(code.children ?? '').trimEnd()} className="my-2 first:mt-0 last:mb-0" />
+}
+
 /** Text as Markdown, anything else as JSON. */
 export function Value({ value, className }: { value: unknown; className?: string }): ReactNode {
   if (typeof value === 'string' && value.length <= MAX_MARKDOWN)
-    return <Markdown className={className}>{value}</Markdown>
+    return (
+      <Markdown className={className} pre={Fenced}>
+        {value}
+      </Markdown>
+    )
   return <CodeBlock>{asText(value)}</CodeBlock>
 }
 

@@ -18,8 +18,8 @@ export function LostServer(): ReactNode {
         </p>
       ) : (
         <p>
-          <strong className="font-semibold">This window's key no longer works.</strong> Open its link in this browser,
-          or run {OPEN}, and this window reconnects.
+          <strong className="font-semibold">This window's key no longer works.</strong> It reconnects once you run{' '}
+          {OPEN}, or open Tutti's new link in this browser.
         </p>
       )}
     </div>

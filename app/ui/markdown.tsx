@@ -20,12 +20,19 @@ const COMPONENTS: Components = {
   input: ({ checked }) => (checked ? '☑' : '☐'),
 }
 
+interface MarkdownProps {
+  children: string
+  className?: string
+  /** Draws a fenced block. */
+  pre?: Components['pre']
+}
+
 /** Text from a model or a file. HTML in it stays text, and no image is loaded. */
-export const Markdown = memo(function Markdown(props: { children: string; className?: string }): ReactNode {
+export const Markdown = memo(function Markdown({ children, className, pre = 'pre' }: MarkdownProps): ReactNode {
   return (
-    <div className={cn('markdown', props.className)}>
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
-        {props.children}
+    <div className={cn('markdown', className)}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} components={{ ...COMPONENTS, pre }}>
+        {children}
       </ReactMarkdown>
     </div>
   )

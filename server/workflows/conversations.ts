@@ -64,7 +64,7 @@ export interface Conversations {
   /** Deletes its messages, and the runs of its replies and recaps. */
   remove(id: string): Promise<void>
   /** The latest replies that are running, waiting or interrupted. */
-  unfinished(): { id: string; href: string; run: RunSummary }[]
+  unfinished(): { id: string; href: string; said: string; run: RunSummary }[]
   /** How many messages are handed on before the older ones become a recap. Null: never. */
   recapAfter(): number | null
   setRecapAfter(messages: number | null): Promise<void>
@@ -226,7 +226,8 @@ export function openConversations({ store, runs, engine, errands, log, removeRun
     unfinished: () =>
       latest.entries().flatMap(([runId, id]) => {
         const run = runs.get(runId)
-        return run && (run.endedAt === null || run.status === 'interrupted') ? [{ id, href: headOf(id).href, run }] : []
+        if (!run || (run.endedAt !== null && run.status !== 'interrupted')) return []
+        return [{ id, href: headOf(id).href, said: lastOf(id)?.said ?? '', run }]
       }),
     async setRecapAfter(messages) {
       await settings.update('recapAfter', () => messages)

@@ -6,6 +6,8 @@ import { useDesk } from '../context.ts'
 
 /** The toolbar lies over the top of the canvas, and the launcher over its foot. */
 const MARGIN = { x: 24, top: 24, bottom: 132 }
+/** Where the toolbar ends, with some air. */
+const TOOLBAR = { right: 232, bottom: 72 }
 const SMALLEST_FIRST_ZOOM = 0.75
 const PORT_ROOM = 32
 const LOOP_LABEL_ROOM = 48
@@ -26,14 +28,12 @@ export function firstViewport(scene: Scene, width: number, height: number): View
   const top = Math.min(...nodes.map(({ position }) => position.y))
   const right = Math.max(...nodes.map((node) => node.position.x + (node.width ?? 0)), ...loopEnds(scene))
   const bottom = Math.max(...nodes.map((node) => node.position.y + (node.height ?? 0)))
+  const above = (width - CARD_WIDTH) / 2 < TOOLBAR.right ? TOOLBAR.bottom : MARGIN.top
   const across = (width - 2 * MARGIN.x) / (right - left)
-  const zoom = Math.max(
-    SMALLEST_FIRST_ZOOM,
-    Math.min(1, across, (height - MARGIN.top - MARGIN.bottom) / (bottom - top)),
-  )
+  const zoom = Math.max(SMALLEST_FIRST_ZOOM, Math.min(1, across, (height - above - MARGIN.bottom) / (bottom - top)))
   const start = nodes.find(({ type }) => type === 'start')?.position ?? { x: left, y: top }
   const [middle, first] = across >= zoom ? [(left + right) / 2, top] : [start.x + CARD_WIDTH / 2, start.y]
-  return { zoom, x: Math.round(width / 2 - middle * zoom), y: Math.round(MARGIN.top - first * zoom) }
+  return { zoom, x: Math.round(width / 2 - middle * zoom), y: Math.round(above - first * zoom) }
 }
 
 export interface View {

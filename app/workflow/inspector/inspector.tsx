@@ -24,7 +24,7 @@ function Setup({ children }: { children: ReactNode }): ReactNode {
           <Info /> Edits apply from the next run.
         </p>
       )}
-      <div className="relative min-h-0 flex-1 overflow-y-auto">{children}</div>
+      <div className="relative min-h-0 flex-1 scroll-pb-16 overflow-y-auto">{children}</div>
       <Faults />
     </>
   )

@@ -12,7 +12,12 @@ export function CloseOutLink({ runId }: { runId: string }): ReactNode {
   if (!looseEnds) return null
   return (
     <Link href={runHref(runId)} className="mr-4 flex shrink-0 hover:underline">
-      <StatusBadge status="completed_needs_attention">Needs attention: {count(looseEnds, 'loose end')}</StatusBadge>
+      <StatusBadge status="completed_needs_attention">
+        <span>
+          <span className="@max-lg:sr-only">Needs attention: </span>
+          {count(looseEnds, 'loose end')}
+        </span>
+      </StatusBadge>
     </Link>
   )
 }

@@ -43,12 +43,12 @@ const Dot = memo(function Dot({ id, name, status, named, worded }: DotProps): Re
       type="button"
       title={`${name}: ${label}`}
       onClick={() => show(id)}
-      className={cn('flex h-6 min-w-6 items-center gap-1.5 rounded-md -outline-offset-2', named && 'mr-4')}
+      className={cn('flex h-6 min-w-6 items-center gap-1.5 rounded-md -outline-offset-2', named && '@sm:mr-4')}
     >
       <span className={cn('grid size-4.5 shrink-0 place-items-center rounded-full text-background', look?.fill)}>
         {look && <look.icon strokeWidth={2.5} className="size-3" />}
       </span>
-      <span className={named ? '@max-xs:sr-only truncate font-medium text-secondary-foreground' : 'sr-only'}>
+      <span className={named ? '@max-sm:sr-only truncate font-medium text-secondary-foreground' : 'sr-only'}>
         {name}
       </span>{' '}
       <span className={worded ? '@max-lg:sr-only text-muted-foreground' : 'sr-only'}>{short}</span>
