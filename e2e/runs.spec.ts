@@ -374,7 +374,11 @@ test('the launcher previews, trusts and queues, and its draft and queue outlast 
   await queue.getByLabel('Queued request').fill('Third, corrected')
   await queue.getByRole('button', { name: 'Save' }).click()
   await expect(queue.getByRole('button', { name: 'Edit' })).toBeVisible()
+  tutti.write('digest.tutti.json', tutti.read(file).replace('echo sent', 'echo sent again'))
   await tutti.api.prompts.answer.mutate({ promptId: first.id, answer: 'continue' })
+  await expect(queue.getByRole('region', { name: 'New access' })).toContainText('echo sent again')
+  await expectAccessible(page, 'launcher-blocked')
+  await queue.getByRole('button', { name: 'Trust it' }).click()
   const next = await tutti.waitForPrompt()
   expect(model.requests[1]?.prompt).toContain('Third, corrected')
   await tutti.api.runs.stop.mutate({ runId: next.runId })
@@ -389,7 +393,7 @@ test('the launcher previews, trusts and queues, and its draft and queue outlast 
     return runs.length === 3 && runs
   })
   const { overview } = await tutti.waitForStatus(alone?.id ?? '', 'completed')
-  expect(overview.agents.map(({ id, result }) => [id, result])).toEqual([['send', 'sent']])
+  expect(overview.agents.map(({ id, result }) => [id, result])).toEqual([['send', 'sent again']])
 })
 
 test('a plan, a question, a write and several human steps are answered on the page', async ({

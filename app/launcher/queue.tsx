@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { ArrowUpToLine, ListOrdered, Pencil, Trash2, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { count } from '#core/text.ts'
+import { TrustButton } from '../automation/confirm-access.tsx'
 import { type Outputs, useTRPC } from '../client/trpc.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Field } from '../ui/field.tsx'
@@ -9,6 +10,7 @@ import { baseName, formatAgo } from '../ui/format.ts'
 import { Input, Textarea } from '../ui/input.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Popover } from '../ui/popover.tsx'
+import { NewAccess } from './new-access.tsx'
 
 type Queued = Outputs['queue']['list']['entries'][number]
 
@@ -68,11 +70,37 @@ function Entry({ entry, place }: { entry: Queued; place: number }): ReactNode {
   )
 }
 
-/** The requests that wait for a workflow's run to end. Nothing while there are none. */
-export function QueueButton(workflow: { file: string; workflowId: string }): ReactNode {
+interface Place {
+  file: string
+  workflowId: string
+}
+
+/** Why the first request cannot start, and the way on. */
+function Blocked({ place, reason }: { place: Place; reason: string }): ReactNode {
   const trpc = useTRPC()
-  const { data } = useQuery(trpc.queue.list.queryOptions(workflow))
   const retry = useMutation(trpc.queue.retry.mutationOptions())
+  const unconfirmed = useQuery(trpc.triggers.get.queryOptions(place)).data?.workflow?.unconfirmed ?? []
+  const isUntrusted = unconfirmed.length > 0
+  return (
+    <div className="grid max-h-72 shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b p-2">
+      {isUntrusted ? <NewAccess grants={unconfirmed} /> : <Notice tone="attention">{reason}</Notice>}
+      <div className="flex items-center justify-between pl-1 text-muted-foreground">
+        The first request cannot start.
+        {isUntrusted ? (
+          <TrustButton place={place} grants={unconfirmed} />
+        ) : (
+          <Button busy={retry.isPending} onClick={() => retry.mutate(place)}>
+            Try again
+          </Button>
+        )}
+      </div>
+    </div>
+  )
+}
+
+/** The requests that wait for a workflow's run to end. Nothing while there are none. */
+export function QueueButton(place: Place): ReactNode {
+  const { data } = useQuery(useTRPC().queue.list.queryOptions(place))
   if (!data?.total) return null
   const { entries, total, blocked } = data
   const trigger = (
@@ -86,18 +114,9 @@ export function QueueButton(workflow: { file: string; workflowId: string }): Rea
       </span>
     </Button>
   )
-  const again = (
-    <Button variant="link" onClick={() => retry.mutate(workflow)}>
-      Try again
-    </Button>
-  )
   return (
     <Popover label="Queue" trigger={trigger} side="top" className="flex max-h-120 w-110 flex-col p-0">
-      {blocked && (
-        <Notice tone="attention" action={again} className="m-2">
-          The first request cannot start. {blocked}
-        </Notice>
-      )}
+      {blocked && <Blocked place={place} reason={blocked} />}
       <ol className="divide-y overflow-y-auto">
         {entries.map((entry, index) => (
           <Entry key={entry.id} entry={entry} place={index + 1} />

@@ -7,6 +7,7 @@ import type { Step } from '#core/workflow/schema.ts'
 import { nameOf } from '#core/workflow/step.ts'
 import { type Outputs, useTRPC, useTRPCClient } from '../client/trpc.ts'
 import { useDraft } from '../launcher/draft.ts'
+import { useLatestRun } from '../live/latest-run.ts'
 import { useCommands } from '../shell/commands.ts'
 import { Badge } from '../ui/badge.tsx'
 import { Button } from '../ui/button.tsx'
@@ -36,15 +37,25 @@ function isDue({ action, path }: StepPlan): boolean {
   return action === 'run' && !path.includes('/')
 }
 
-export function ChangedMark({ step }: { step: Step }): ReactNode {
-  const plan = useChanges(({ steps }) => steps.find(({ path }) => path === step.id))
-  if (!plan || !isDue(plan)) return null
+/** The way on from an interrupted run is Resume, which asks before it repeats a command that was cut off. */
+function useIsInterrupted(): boolean {
+  const { file, id } = useDesk().editor
+  return useLatestRun(file, id)?.status === 'interrupted'
+}
+
+function Mark({ plan }: { plan: StepPlan }): ReactNode {
+  if (useIsInterrupted()) return null
   const label = `Out of date. ${wordsFor(plan)}`
   return (
     <Badge tone="running" role="img" aria-label={label} title={label} className="px-1">
       {plan.follows ? <CornerDownRight /> : <PencilLine />}
     </Badge>
   )
+}
+
+export function ChangedMark({ step }: { step: Step }): ReactNode {
+  const plan = useChanges(({ steps }) => steps.find(({ path }) => path === step.id))
+  return plan && isDue(plan) && <Mark plan={plan} />
 }
 
 export function RerunItem({ step }: { step: Step }): ReactNode {
@@ -86,6 +97,7 @@ export function RunChanged(): ReactNode {
   const close = (): void => setReviewing(false)
   const start = useStartKeeping(close)
   const due = changes?.steps.filter(isDue).length ?? 0
+  const isInterrupted = useIsInterrupted()
   const request = { file, workflowId, ...changes?.request, keep: {} }
 
   /** Whatever stands in the way, such as a changed file or new access, is settled in the dialog. */
@@ -101,8 +113,8 @@ export function RunChanged(): ReactNode {
   useCommands(due > 0 ? [{ title: 'Run what changed', group: 'Run', icon: Play, run }] : [])
   return (
     <>
-      {due > 0 && (
-        <div className="mx-auto mb-2 flex w-fit items-center gap-3 rounded-lg border bg-card py-1.5 pr-1.5 pl-3 shadow-float">
+      {due > 0 && !isInterrupted && (
+        <div className="mx-auto mb-2 flex w-fit flex-wrap items-center justify-center gap-x-3 gap-y-1 rounded-lg border bg-card py-1.5 pr-1.5 pl-3 shadow-float">
           <Button variant="link" onClick={() => setReviewing(true)}>
             {count(due, 'step')} out of date
           </Button>
