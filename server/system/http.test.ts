@@ -47,7 +47,7 @@ test('fetch carries a body of any kind', async () => {
   expect(seen[0][2]).toBe('a=b+c')
 })
 
-test("a provider's time-out is the only one on the wire", async () => {
+test("the HTTP library's own limit of five minutes cannot cut a provider's time-out short", async () => {
   const dispatch = vi.spyOn(Agent.prototype, 'dispatch')
   const local = await standIn(() => 'ok')
   const { providers, close } = openProviders()
@@ -56,7 +56,7 @@ test("a provider's time-out is the only one on the wire", async () => {
     await providers.add({ name: kind, kind, baseUrl: local.url })
     await ask(await providers.get(`${kind}/m`)).catch(() => {})
   }
-  const limits = { headersTimeout: 900_000, bodyTimeout: 900_000 }
+  const limits = { headersTimeout: 0, bodyTimeout: 0 }
   expect(dispatch.mock.calls.map(([options]) => options)).toMatchObject([limits, limits])
 })
 
