@@ -559,3 +559,14 @@ test('a step that runs again is sent the notes of the kept steps, and not those 
   for (const prompt of [again.prompts[1], prompts[0]])
     expect(prompt.match(/Use metres|Prices are net/g)).toEqual(['Use metres', 'Prices are net'])
 })
+
+test('the plan says that a command was cut off and may have taken effect', async () => {
+  await using crashing = sandbox()
+  const run = "node -e \"fs.writeFileSync('sent', ''); setInterval(() => {}, 1000)\""
+  const file = crashing.write('send.tutti.json', { steps: [{ id: 'send', type: 'command', run }] })
+  await crashing.ok('trust', file, '--yes')
+  await crashing.run(file)
+  await until(() => crashing.exists('sent'))
+  await crashing.kill()
+  expect(await crashing.ok('run', file, '--changed', '--dry-run')).toMatch(/run +send .*may have taken effect/)
+})

@@ -1,5 +1,6 @@
 import { entry } from '../collections.ts'
 import { type Address, itemAddress, stepAddress, stepPathOf } from '../run/address.ts'
+import { isCommandCutOff } from '../run/resume-plan.ts'
 import { createSchedule, type Due } from '../run/schedule.ts'
 import { nestedInputs, type Team } from '../run/setup.ts'
 import { attemptsAt, type TaskState } from '../run/state.ts'
@@ -87,6 +88,7 @@ async function judgeTask(walk: Walk, here: Required<Place>, step: Step, differs?
   const attempts = attemptsAt(walk.parent, here.wasAt)
   const task = attempts.at(-1)
   if (!task || task.status === 'skipped') return runs(walk, at, 'It did not run last time.')
+  if (isCommandCutOff(task)) return runs(walk, at, 'Its command was cut off last time, and may have taken effect.')
   const isTold = walk.from !== undefined
   const stale = task.kept?.stale ?? differs ?? (await fileChangeOf(walk, task, !isTold && !here.now.values.item))
   if (stale && !isTold) return runs(walk, at, stale)

@@ -81,6 +81,11 @@ function ofTask(task: TaskState | undefined): Resumption {
   return { action, text: `Keeps ${kept} of ${count(items.length, 'item')}.${rest}` }
 }
 
+/** Whether a command that is not repeatable began, and nobody knows how it ended. */
+export function isCommandCutOff(task: TaskState): boolean {
+  return ofTask(task).action === 'ask'
+}
+
 function ofStep({ path, step, current }: StepState): ResumeStep {
   return { path, name: nameOf(step), ...ofTask(current) }
 }
