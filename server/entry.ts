@@ -12,7 +12,10 @@ export async function serve(options: ServerOptions): Promise<Server> {
   keepHeapSmall()
   const unlock = lockHome(options.home)
   try {
-    return await (await import('./main.ts')).startServer(options, unlock)
+    const [{ startServer }, { default: undici }] = await Promise.all([import('./main.ts'), import('undici')])
+    // tRPC needs `Request` and its kin, for which Node would load a second undici of its own.
+    undici.install()
+    return await startServer(options, unlock)
   } catch (error) {
     unlock()
     throw error

@@ -48,6 +48,7 @@ test('every route opens to the keys in the table, and to no others', async () =>
 })
 
 test('every procedure opens to the keys in the table, and to no others', async () => {
+  for (const { load } of Object.values(appRouter._def.lazy)) await load()
   const found = await survey(Object.keys(appRouter._def.procedures), async (path, key) => {
     const { url } = box.endpoint()
     const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) }

@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writ
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { build } from 'esbuild'
-import { nodeBundle } from '../../scripts/build/bundle.ts'
+import { build } from 'rolldown'
+import { bundleOf } from '../../scripts/build/bundle.ts'
 import type { Seen } from './model.ts'
 import type { Agent, Measured, Plan } from './plan.ts'
 
@@ -35,10 +35,11 @@ export interface Sample extends Measured {
 export async function prepareRunners(withPeers: boolean): Promise<void> {
   const outdir = join(peers, '.cache')
   rmSync(outdir, { recursive: true, force: true })
-  const own = ['floor', 'tutti'].map((name) => join(import.meta.dirname, `${name}.ts`))
-  await build({ ...nodeBundle(), entryPoints: own.slice(1), outdir: join(root, '.cache/bench') })
-  const entryPoints = { floor: own[0] ?? '', langgraph: join(peers, 'langgraph.ts'), mastra: join(peers, 'mastra.ts') }
-  await build({ entryPoints, outdir, bundle: true, packages: 'external', format: 'esm', platform: 'node' })
+  await bundleOf('tutti', join(import.meta.dirname, 'tutti.ts'), join(root, '.cache/bench'))
+  const input = [join(import.meta.dirname, 'floor.ts'), join(peers, 'langgraph.ts'), join(peers, 'mastra.ts')]
+  // Their packages stay where they are installed, as in a project that uses them.
+  const external = (id: string): boolean => !id.endsWith('.ts')
+  for (const entry of input) await build({ input: entry, external, platform: 'node', output: { dir: outdir } })
   if (!withPeers || existsSync(join(peers, 'node_modules'))) return
   console.error('Installing LangGraph and Mastra in bench/peers.')
   const env = { ...process.env, npm_config_nodedir: dirname(dirname(process.execPath)) }

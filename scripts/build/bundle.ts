@@ -1,42 +1,37 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { BuildOptions } from 'esbuild'
 import { root } from '../tools.ts'
 import type { Part } from './part.ts'
 import { englishZod, lazyBuiltins } from './plugins.ts'
 
 const dist = join(root, 'dist')
 
-/** How code that runs on Node is bundled. */
-export function nodeBundle(): BuildOptions {
+/**
+ * Bundles code that runs on Node as `<name>.js`. Its chunks land directly beside it, so in `dist/`,
+ * `import.meta.dirname` is one folder below the package's.
+ */
+export async function bundleOf(name: string, entry: string, dir = dist): Promise<void> {
+  const { build } = await import('rolldown')
   const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
-  return {
-    absWorkingDir: root,
-    bundle: true,
-    splitting: true,
-    format: 'esm',
+  await build({
+    cwd: root,
+    input: { [name]: entry },
     platform: 'node',
-    target: 'node22.19',
     // Only native addons are dependencies. All else is bundled.
     external: Object.keys(dependencies),
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-    define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
     plugins: [lazyBuiltins, englishZod],
-    // A process holds the text of all that it has loaded. Names stay, for the stack traces in the log.
-    minifyWhitespace: true,
-    lineLimit: 200,
-    logLevel: 'warning',
-  }
-}
-
-/** Every file lands directly in `dist/`, so `import.meta.dirname` is one folder below the package's. */
-async function bundleOf(name: string, entry: string): Promise<void> {
-  const { build } = await import('esbuild')
-  await build({
-    ...nodeBundle(),
-    entryPoints: { [name]: entry },
-    outdir: dist,
-    chunkNames: `${name}-[name]-[hash]`,
+    transform: {
+      target: 'node22.19',
+      define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
+    },
+    output: {
+      dir,
+      charset: 'ascii',
+      chunkFileNames: `${name}-[name]-[hash].js`,
+      // A process holds the text of all that it has loaded, at twice the size unless it is ASCII. Names stay, for the stack traces in the log.
+      minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },
+      comments: { legal: true, annotation: false, jsdoc: false },
+    },
   })
 }
 

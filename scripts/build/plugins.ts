@@ -1,6 +1,6 @@
 import { isBuiltin } from 'node:module'
 import { relative } from 'node:path'
-import type { Plugin } from 'esbuild'
+import type { Plugin } from 'rolldown'
 import { root } from '../tools.ts'
 
 /**
@@ -9,28 +9,28 @@ import { root } from '../tools.ts'
  */
 export const lazyBuiltins: Plugin = {
   name: 'lazy-builtins',
-  setup(build) {
-    build.onResolve({ filter: /^(node:)?[a-z_/0-9]+$/ }, ({ path, kind, importer }) =>
+  resolveId: {
+    filter: { id: /^(node:)?[a-z_/0-9]+$/ },
+    handler(name, importer = root, { kind }) {
+      if (kind !== 'import-statement' || !isBuiltin(name)) return null
       // A copy for each importer, since a shared one would be one more chunk to load.
-      kind === 'import-statement' && isBuiltin(path)
-        ? { path, namespace: 'builtin', suffix: `?${relative(root, importer)}` }
-        : null,
-    )
-    build.onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => {
-      const names = Object.keys(process.getBuiltinModule(path) ?? {}).filter((name) => name !== 'default')
+      return { id: `\0builtin ${name} ${relative(root, importer)}.mjs`, moduleSideEffects: false }
+    },
+  },
+  load: {
+    filter: { id: /^\0builtin / },
+    handler(id) {
+      const [, builtin = ''] = id.split(' ')
+      const names = Object.keys(process.getBuiltinModule(builtin) ?? {}).filter((name) => name !== 'default')
       const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ (() => builtin.${name})()`)
-      const take = `const builtin = /* @__PURE__ */ process.getBuiltinModule('${path}')`
-      return { contents: [take, 'export default builtin', ...exports].join('\n') }
-    })
+      const take = `const builtin = /* @__PURE__ */ process.getBuiltinModule('${builtin}')`
+      return [take, 'export default builtin', ...exports].join('\n')
+    },
   },
 }
 
 /** More than half of zod is its messages in other languages, which any `import { z }` in a library would bring. */
 export const englishZod: Plugin = {
   name: 'english-zod',
-  setup(build) {
-    build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js'",
-    }))
-  },
+  load: { filter: { id: /zod.v4.locales.index\.js$/ }, handler: () => "export { default as en } from './en.js'" },
 }

@@ -1,85 +1,47 @@
-import { builder } from './routers/builder.ts'
-import { conversations } from './routers/conversations.ts'
-import { convert } from './routers/convert.ts'
-import { cost } from './routers/cost.ts'
-import { demo } from './routers/demo.ts'
-import { editor } from './routers/editor.ts'
-import { factory } from './routers/factory.ts'
-import { help } from './routers/help.ts'
-import { launcher } from './routers/launcher.ts'
-import { localApi } from './routers/local-api.ts'
-import { mcp } from './routers/mcp.ts'
-import { memory } from './routers/memory.ts'
-import { operator } from './routers/operator.ts'
-import { outbox } from './routers/outbox.ts'
-import { pages } from './routers/pages.ts'
-import { phone } from './routers/phone.ts'
-import { picker } from './routers/picker.ts'
-import { prompts } from './routers/prompts.ts'
-import { providers } from './routers/providers.ts'
-import { queue } from './routers/queue.ts'
-import { recent } from './routers/recent.ts'
-import { recordings } from './routers/recordings.ts'
-import { rerun } from './routers/rerun.ts'
-import { runFiles } from './routers/run-files.ts'
-import { runs } from './routers/runs.ts'
-import { search } from './routers/search.ts'
-import { secrets } from './routers/secrets.ts'
-import { server } from './routers/server.ts'
-import { share } from './routers/share.ts'
-import { sites } from './routers/sites.ts'
-import { skills } from './routers/skills.ts'
-import { team } from './routers/team.ts'
-import { templates } from './routers/templates.ts'
-import { terminal } from './routers/terminal.ts'
-import { triggers } from './routers/triggers.ts'
-import { versions } from './routers/versions.ts'
-import { window } from './routers/window.ts'
-import { workflows } from './routers/workflows.ts'
-import { worktrees } from './routers/worktrees.ts'
+import { lazy } from '@trpc/server'
 import { router } from './trpc.ts'
 
-/** One router a feature, in alphabetical order. Each procedure needs a row in `test/keys.table.ts`. */
+/** One router a feature, loaded when it is first called. Each procedure needs a row in `test/keys.table.ts`. */
 export const appRouter = router({
-  builder,
-  conversations,
-  convert,
-  cost,
-  demo,
-  launcher,
-  editor,
-  factory,
-  help,
-  localApi,
-  memory,
-  mcp,
-  operator,
-  phone,
-  outbox,
-  picker,
-  pages,
-  prompts,
-  providers,
-  queue,
-  recent,
-  recordings,
-  rerun,
-  runFiles,
-  runs,
-  search,
-  secrets,
-  server,
-  share,
-  skills,
-  sites,
-  team,
-  templates,
-  terminal,
-  triggers,
-  versions,
-  window,
-  workflows,
-  worktrees,
+  builder: lazy(async () => (await import('./routers/builder.ts')).builder),
+  conversations: lazy(async () => (await import('./routers/conversations.ts')).conversations),
+  convert: lazy(async () => (await import('./routers/convert.ts')).convert),
+  cost: lazy(async () => (await import('./routers/cost.ts')).cost),
+  demo: lazy(async () => (await import('./routers/demo.ts')).demo),
+  editor: lazy(async () => (await import('./routers/editor.ts')).editor),
+  factory: lazy(async () => (await import('./routers/factory.ts')).factory),
+  help: lazy(async () => (await import('./routers/help.ts')).help),
+  launcher: lazy(async () => (await import('./routers/launcher.ts')).launcher),
+  localApi: lazy(async () => (await import('./routers/local-api.ts')).localApi),
+  mcp: lazy(async () => (await import('./routers/mcp.ts')).mcp),
+  memory: lazy(async () => (await import('./routers/memory.ts')).memory),
+  operator: lazy(async () => (await import('./routers/operator.ts')).operator),
+  outbox: lazy(async () => (await import('./routers/outbox.ts')).outbox),
+  pages: lazy(async () => (await import('./routers/pages.ts')).pages),
+  phone: lazy(async () => (await import('./routers/phone.ts')).phone),
+  picker: lazy(async () => (await import('./routers/picker.ts')).picker),
+  prompts: lazy(async () => (await import('./routers/prompts.ts')).prompts),
+  providers: lazy(async () => (await import('./routers/providers.ts')).providers),
+  queue: lazy(async () => (await import('./routers/queue.ts')).queue),
+  recent: lazy(async () => (await import('./routers/recent.ts')).recent),
+  recordings: lazy(async () => (await import('./routers/recordings.ts')).recordings),
+  rerun: lazy(async () => (await import('./routers/rerun.ts')).rerun),
+  runFiles: lazy(async () => (await import('./routers/run-files.ts')).runFiles),
+  runs: lazy(async () => (await import('./routers/runs.ts')).runs),
+  search: lazy(async () => (await import('./routers/search.ts')).search),
+  secrets: lazy(async () => (await import('./routers/secrets.ts')).secrets),
+  server: lazy(async () => (await import('./routers/server.ts')).server),
+  share: lazy(async () => (await import('./routers/share.ts')).share),
+  sites: lazy(async () => (await import('./routers/sites.ts')).sites),
+  skills: lazy(async () => (await import('./routers/skills.ts')).skills),
+  team: lazy(async () => (await import('./routers/team.ts')).team),
+  templates: lazy(async () => (await import('./routers/templates.ts')).templates),
+  terminal: lazy(async () => (await import('./routers/terminal.ts')).terminal),
+  triggers: lazy(async () => (await import('./routers/triggers.ts')).triggers),
+  versions: lazy(async () => (await import('./routers/versions.ts')).versions),
+  window: lazy(async () => (await import('./routers/window.ts')).window),
+  workflows: lazy(async () => (await import('./routers/workflows.ts')).workflows),
+  worktrees: lazy(async () => (await import('./routers/worktrees.ts')).worktrees),
 })
 
 export type AppRouter = typeof appRouter

@@ -30,12 +30,17 @@ interface Job {
   reject(error: unknown): void
 }
 
+/** SQLite's own default. The addon's is 16 MB, which a server would keep for pages that the system caches anyway. */
+const SMALL_CACHE = 'PRAGMA cache_size = -2000'
+
 async function connectPrisma(file: string): Promise<PrismaClient> {
   const [{ PrismaClient }, { PrismaBetterSqlite3 }] = await Promise.all([
     import('./generated/client.ts'),
     import('@prisma/adapter-better-sqlite3'),
   ])
-  return new PrismaClient({ adapter: new PrismaBetterSqlite3({ url: `file:${file}` }) })
+  const client = new PrismaClient({ adapter: new PrismaBetterSqlite3({ url: `file:${file}` }) })
+  await client.$executeRawUnsafe(SMALL_CACHE)
+  return client
 }
 
 export function openStore(file: string, migrations: readonly string[]): Store {
@@ -48,8 +53,7 @@ export function openStore(file: string, migrations: readonly string[]): Store {
   }
   sql.pragma('synchronous = NORMAL')
   sql.pragma('temp_store = MEMORY')
-  // SQLite's own default. The addon's is 16 MB, which a server would keep for pages that the system caches anyway.
-  sql.pragma('cache_size = -2000')
+  sql.exec(SMALL_CACHE)
   // A checkpoint waits for the disk twice, and runs that follow each other rewrite the same pages.
   sql.pragma('wal_autocheckpoint = 4000')
 

@@ -101,7 +101,6 @@ export function createHttp(env: Environment, { lookup }: { lookup?: LookupFuncti
   let undici: Promise<typeof import('undici').default> | undefined
 
   function load(): NonNullable<typeof undici> {
-    // Bundled, a CommonJS package has only its default export.
     undici ??= import('undici').then((loaded) => loaded.default)
     return undici
   }

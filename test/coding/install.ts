@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk/unstable'
-import { buildSync } from 'esbuild'
+import { build } from 'rolldown'
 import type { Sandbox } from '../harness.ts'
 
 /** One thing that the test agent does. */
@@ -22,14 +22,16 @@ export interface Act {
   die?: string
 }
 
+// One file starts several times as fast as its packages do.
+const input = join(import.meta.dirname, 'agent.ts')
+const bundled = await build({ input, platform: 'node', write: false, output: { codeSplitting: false } })
+
 /** Puts the test agent on a sandbox's PATH under these names. Call it before the server starts. */
 export function installAgent(box: Sandbox, ...programs: string[]) {
   const bin = join(box.userHome, 'bin')
   const [outfile, logFile] = [join(bin, 'agent.mjs'), join(box.userHome, 'agent.jsonl')]
   mkdirSync(bin)
-  // One file starts several times as fast as its packages do.
-  const entryPoints = [join(import.meta.dirname, 'agent.ts')]
-  buildSync({ entryPoints, outfile, bundle: true, format: 'esm', platform: 'node' })
+  writeFileSync(outfile, bundled.output[0].code)
   const install = (name: string) =>
     writeFileSync(join(bin, name), `#!/bin/sh\nexec "${process.execPath}" "${outfile}" "$@"\n`, { mode: 0o755 })
   programs.forEach(install)

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { structuredPatch } from 'diff'
 import * as z from 'zod'
 import { changesOf } from '#core/builder.ts'
 import { Refusal } from '#core/refusal.ts'
@@ -30,8 +31,7 @@ function fenced(language: string, text: string): string {
   return `${fence}${language}\n${text}\n${fence}`
 }
 
-async function diffOf(before: Data, after: Data): Promise<string> {
-  const { structuredPatch } = await import('diff')
+function diffOf(before: Data, after: Data): string {
   const { hunks } = structuredPatch('', '', shown(before), shown(after), '', '', { context: 2 })
   return fenced('diff', hunks.map(({ lines }) => lines.join('\n')).join('\n…\n'))
 }
@@ -78,7 +78,7 @@ export function builderTools(parts: BuilderParts, turn: Turn, task: AgentTask): 
     async run(wish, context) {
       if (isBehind(task)) throw new Refusal('An earlier attempt has changed the workflow. Call read_workflow first.')
       if (!turn.proposes) return editing.save(wish, context)
-      const diff = await diffOf(editing.read(), editing.preview(wish))
+      const diff = diffOf(editing.read(), editing.preview(wish))
       return (await declined(context, `${wish.summary}\n\n${diff}`)) ?? editing.save(wish, context)
     },
   })
