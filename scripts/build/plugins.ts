@@ -12,7 +12,8 @@ export const lazyBuiltins: Plugin = {
   resolveId: {
     filter: { id: /^(node:)?[a-z_/0-9]+$/ },
     handler(name, importer = root, { kind }) {
-      if (kind !== 'import-statement' || !isBuiltin(name)) return null
+      // The bundler's own runtime comes before every other module, so it must import the real thing.
+      if (kind !== 'import-statement' || !isBuiltin(name) || importer.startsWith('\0')) return null
       // A copy for each importer, since a shared one would be one more chunk to load.
       return { id: `\0builtin ${name} ${relative(root, importer)}.mjs`, moduleSideEffects: false }
     },
