@@ -107,7 +107,12 @@ test("a run's files can be read and no others, and deleting it leaves nothing of
   for (const path of ['../user/private.txt', 'link.txt'])
     await expect(read({ path })).rejects.toThrow('outside the working folder')
 
-  const places = ['Run WHERE id', 'EventPack WHERE runId', 'BlobUse WHERE owner', 'Document WHERE key']
+  const places = [
+    'Run WHERE id',
+    '(SELECT runId FROM Event UNION SELECT runId FROM EventPack) WHERE runId',
+    'BlobUse WHERE owner',
+    'Document WHERE key',
+  ]
   const traces = () => [
     ...inDatabase(tutti, (db) => places.map((rows) => Boolean(db.prepare(`SELECT 1 FROM ${rows} = ?`).get(runId)))),
     existsSync(recordDir),

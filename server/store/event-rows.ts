@@ -11,6 +11,8 @@ import type { Store } from './store.ts'
 const MAX_INLINE = 16 * 1024
 
 const PACK_CHARACTERS = 2 ** 17
+/** Packing less would save a page or two, and cost a run of one agent a good part of its time. */
+const MIN_PACK_CHARACTERS = 2 ** 14
 const PAGE_CHARACTERS = 2 ** 20
 const PAGE_EVENTS = 1000
 
@@ -66,7 +68,7 @@ export function openEventRows(store: Store, blobs: Blobs): EventRows {
         if (body.length > MAX_INLINE) body = JSON.stringify(withoutLongTexts(runId, event, [], references))
         packs.insert(runId, event.seq, [body, references.length > 0 ? JSON.stringify(references) : null])
         unpacked += body.length
-        if (unpacked < PACK_CHARACTERS && event.type !== 'run.ended') return
+        if (unpacked < (event.type === 'run.ended' ? MIN_PACK_CHARACTERS : PACK_CHARACTERS)) return
         packs.pack(runId)
         unpacked = 0
       }
