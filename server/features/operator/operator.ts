@@ -167,7 +167,7 @@ export async function openOperator(parts: OperatorParts): Promise<Operator> {
     const skip = (error: unknown): undefined => {
       skipped ??= messageOf(error)
     }
-    for (const survey of (await Promise.try(() => surveysOf(parts, file, at)).catch(skip)) ?? []) {
+    for (const survey of (await (async () => surveysOf(parts, file, at))().catch(skip)) ?? []) {
       const runId = await look(survey, at).catch(skip)
       if (!runId) continue
       isQuiet = false

@@ -93,7 +93,7 @@ export function openVersions({ store, blobs, journals, loader, saver, clock, log
   }
 
   function note(work: () => Promise<unknown>): void {
-    Promise.try(work).catch((error) => log('A version of a workflow was not stored', error))
+    new Promise((resolve) => resolve(work())).catch((error) => log('A version of a workflow was not stored', error))
   }
 
   saver.saved.on((file, earlier) => {
