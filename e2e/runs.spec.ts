@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
+import { inDatabase } from '#test/database.ts'
 import { until } from '#test/harness.ts'
 import { expect, expectAccessible, REFUSED, SERVER_DOWN, screenshot, test } from './fixtures.ts'
 
@@ -468,9 +468,7 @@ test('a long history is paged and filtered, and old runs go only once that is co
   await page.getByRole('option', { name: 'Failed' }).click()
   await expect(history.getByRole('link')).toHaveText([/Request 0\./])
 
-  const database = new Database(join(tutti.home, 'tutti.db'))
-  database.exec("UPDATE Run SET endedAt = 1 WHERE outcome = 'failed'")
-  database.close()
+  inDatabase(tutti, (db) => db.exec("UPDATE Run SET endedAt = 1 WHERE outcome = 'failed'"))
   await page.keyboard.press('Control+,')
   await page.getByRole('dialog').getByRole('button', { name: 'History' }).click()
   const keep = page.getByRole('combobox', { name: 'Keep runs' })

@@ -1,12 +1,11 @@
 import { rmSync } from 'node:fs'
-import { join } from 'node:path'
-import { DatabaseSync } from 'node:sqlite'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { parse, stringify } from 'yaml'
 import { builderChat } from '#core/builder.ts'
 import { stepSchema, workflowSchema } from '#core/workflow/schema.ts'
 import { add, asked, call, edit, set } from './builder-turns.ts'
 import { installAgent } from './coding/install.ts'
+import { column } from './database.ts'
 import { sandbox, until } from './harness.ts'
 import type { Script, StandIn, StandInReply } from './stand-in.ts'
 
@@ -290,8 +289,7 @@ test('a recap that fails says so and loses nothing, and deleting the chat delete
   expect((await page()).recapError).toBeUndefined()
 
   await box.api.conversations.remove.mutate({ id })
-  using db = new DatabaseSync(join(box.home, 'tutti.db'), { readOnly: true })
-  expect(db.prepare("SELECT id FROM Run WHERE instr(workflowId, 'unwell')").all()).toEqual([])
+  expect(column(box, "SELECT id FROM Run WHERE instr(workflowId, 'unwell')")).toEqual([])
 })
 
 test('it starts a new chat once the workflow has left a work context', async () => {

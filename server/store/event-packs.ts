@@ -6,7 +6,7 @@ export type Row = [body: string, blobs: string | null]
 
 /**
  * A run's rows: the newest each by itself, so that a commit is small, and the older ones compressed together. An
- * agent's answer is also its result and the next agent's input, and a pack holds it once. Writes run inside
+ * agent's answer is also the next agent's input, and a pack holds it once. Writes run inside
  * `Store.commit`.
  */
 export interface EventPacks {
@@ -54,10 +54,9 @@ export function openEventPacks({ sql }: Store): EventPacks {
     },
     *rows(runId, afterSeq) {
       for (const [seq, bytes] of packs.iterate(runId, afterSeq)) {
-        for (const line of brotliDecompressSync(bytes)
-          .toString()
-          .split('\n')
-          .slice(afterSeq - seq)) {
+        const lines = brotliDecompressSync(bytes).toString().split('\n')
+        // The last line is event `seq`, so this counts back from the end.
+        for (const line of lines.slice(afterSeq - seq)) {
           const [body = '', blobs = null] = line.split('\t')
           yield [body, blobs]
         }

@@ -167,7 +167,13 @@ export async function openOperator(parts: OperatorParts): Promise<Operator> {
     const skip = (error: unknown): undefined => {
       skipped ??= messageOf(error)
     }
-    for (const survey of (await (async () => surveysOf(parts, file, at))().catch(skip)) ?? []) {
+    let surveys: Survey[] = []
+    try {
+      surveys = surveysOf(parts, file, at)
+    } catch (error) {
+      skip(error)
+    }
+    for (const survey of surveys) {
       const runId = await look(survey, at).catch(skip)
       if (!runId) continue
       isQuiet = false

@@ -92,8 +92,12 @@ export function openVersions({ store, blobs, journals, loader, saver, clock, log
     if (dropFiles) changed.emit()
   }
 
-  function note(work: () => Promise<unknown>): void {
-    new Promise((resolve) => resolve(work())).catch((error) => log('A version of a workflow was not stored', error))
+  async function note(work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work()
+    } catch (error) {
+      log('A version of a workflow was not stored', error)
+    }
   }
 
   saver.saved.on((file, earlier) => {
