@@ -63,6 +63,22 @@ test.each(['current', '1.x'])('the %s client runs, answers and stops a workflow'
   expect((await mcp.call('list_workflows')).workflows).toMatchObject([{ path, workflowId: 'ask' }])
 })
 
+test.each(['current', '1.x'])('the %s client gets a long result whole, as text and as data', async (sdk) => {
+  await using mcp = await connect(sdk)
+  const line = '"long-result-1" \\ é😀\n'
+  const run = `return ${JSON.stringify(line)}.repeat(20000)`
+  const long = box.write('long.tutti.json', { steps: [{ id: 'long', type: 'code', run }] })
+  await box.ok('trust', long, '--yes')
+  const { runId } = await mcp.call('run_workflow', { path: long })
+  const { result, overview, recordDir } = await mcp.call('get_run', { runId, waitSeconds: 40 })
+  const recorded = JSON.parse(box.read(join(recordDir, 'result.json'))).result
+  expect([result, overview.agents[0].result, recorded].map((text) => text === line.repeat(20000))).toEqual([
+    true,
+    true,
+    true,
+  ])
+})
+
 test.each(['auto', 'legacy'])('tutti mcp serve offers a trusted workflow as a tool (%s)', async (mode) => {
   const inputs = { amount: { description: 'In euros' }, rate: { default: '2' } }
   const workflow = {

@@ -72,12 +72,11 @@ export const lineSchema = lineDraftSchema.extend({
 })
 export type Line = z.output<typeof lineSchema>
 
+/** A single plain space is not matched, so that a tidy text is not built again. */
+const UNTIDY_SPACE = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu
+
 export function oneLine(text: string): string {
-  return text
-    .toWellFormed()
-    .normalize('NFC')
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim()
+  return text.toWellFormed().normalize('NFC').replace(UNTIDY_SPACE, ' ').trim()
 }
 
 export function checkedText(given: string): string {

@@ -7,7 +7,7 @@ import type { Attention, Outcome } from './events.ts'
 import { writtenFiles } from './file-record.ts'
 import { contextTokens, type Tokens } from './message.ts'
 import type { PromptKind, Question } from './prompt.ts'
-import { jsonLength } from './size.ts'
+import { createJsonRoom } from './size.ts'
 import {
   causeOfWait,
   outcomeOf,
@@ -143,20 +143,16 @@ function savingsOf({ cacheSavedUsd, batchSavedUsd, keptSavedUsd }: RunState): Ru
 }
 
 export function resultOf(run: RunState, recordDir: string): RunResult {
-  let room = MAX_CHARACTERS
+  const takeRoom = createJsonRoom(MAX_CHARACTERS)
   let isWhole = true
   function fitted(result: unknown = null): { result: unknown; leftOut?: true } {
-    const length = jsonLength(result)
-    if (length > room) {
-      isWhole = false
-      return { result: null, leftOut: true }
-    }
-    room -= length
-    return { result }
+    if (takeRoom(result)) return { result }
+    isWhole = false
+    return { result: null, leftOut: true }
   }
 
   const last = run.ended ? finalSteps(run).map(({ id }) => run.steps.get(id)?.current?.outcome?.result) : []
-  const { result, leftOut } = fitted(jsonLength(last) > room ? last : last.map(asText).join('\n\n'))
+  const { result, leftOut } = fitted(createJsonRoom(MAX_CHARACTERS)(last) ? last.map(asText).join('\n\n') : last)
   const agents = [...run.steps.values()].map((state): StepOverview => {
     const items = state.current?.items?.map(({ value }, index): ItemOverview => {
       const task = state.items[index]

@@ -1,24 +1,31 @@
 import { stringifyJson } from './json.ts'
+import { slicesOf } from './slices.ts'
 
 /** A larger piece outlives the young generation, and is then freed only by a full collection. */
 const ENTRIES_A_PIECE = 50
+const CHARACTERS_A_PIECE = 2 ** 15
 const MAX_DEPTH = 4
 
-function holdsLongList(value: unknown, depth: number): value is object {
+function isLong(value: unknown, depth: number): value is object | string {
+  if (typeof value === 'string') return value.length > CHARACTERS_A_PIECE
   if (typeof value !== 'object' || value === null) return false
   if (Array.isArray(value) && value.length > ENTRIES_A_PIECE) return true
-  return depth < MAX_DEPTH && Object.values(value).some((each) => holdsLongList(each, depth + 1))
+  return depth < MAX_DEPTH && Object.values(value).some((each) => isLong(each, depth + 1))
 }
 
 /**
- * Yields the text that `stringifyJson` gives for plain data. Long lists come a part at a time, so that the whole text
- * is never in memory.
+ * Yields the text that `stringifyJson` gives for plain data. Long lists and texts come a part at a time, so that the
+ * whole text is never in memory.
  */
 export function* jsonPieces(value: unknown, indent = 0, depth = 0): Generator<string> {
   const lineAt = (level: number): string => (indent ? `\n${' '.repeat(indent * level)}` : '')
   const whole = (part: unknown): string => stringifyJson(part, indent).replaceAll('\n', lineAt(depth))
-  if (!holdsLongList(value, depth)) {
+  if (!isLong(value, depth)) {
     yield whole(value ?? null)
+  } else if (typeof value === 'string') {
+    yield '"'
+    for (const slice of slicesOf(value, CHARACTERS_A_PIECE)) yield JSON.stringify(slice).slice(1, -1)
+    yield '"'
   } else if (Array.isArray(value) && value.length > ENTRIES_A_PIECE) {
     for (let from = 0; from < value.length; from += ENTRIES_A_PIECE) {
       const entries = whole(value.slice(from, from + ENTRIES_A_PIECE)).slice(1, -1 - lineAt(depth).length)

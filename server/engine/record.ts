@@ -5,11 +5,13 @@ import { resultOf } from '#core/run/result.ts'
 import type { RunState } from '#core/run/state.ts'
 import { transcriptOf } from '#core/run/transcript.ts'
 import { jsonPieces } from '#core/text/json-pieces.ts'
+import { slicesOf } from '#core/text/slices.ts'
 import type { Journals } from '../store/journal.ts'
 import { giveWay } from '../system/give-way.ts'
-import { replaceFile } from '../system/replace-file.ts'
+import { renameFile } from '../system/replace-file.ts'
 
 const CHARACTERS_A_WRITE = 2 ** 13
+const MAX_CHARACTERS_A_WRITE = 2 ** 18
 const MAX_REPEATED_TASKS = 200
 /** This much of a record is written in one tick. */
 const CHARACTERS_AT_ONCE = 2 ** 20
@@ -23,17 +25,19 @@ function* writePieces(file: number, pieces: Iterable<string>, after: string): Ge
   for (const piece of pieces) {
     text += piece + after
     if (text.length < CHARACTERS_A_WRITE) continue
-    writeFileSync(file, text)
-    yield text.length
+    for (const slice of slicesOf(text, MAX_CHARACTERS_A_WRITE)) {
+      writeFileSync(file, slice)
+      yield slice.length
+    }
     text = ''
   }
   writeFileSync(file, after ? text : `${text}\n`)
 }
 
-function* writeLines(path: string, lines: Iterable<string>): Generator<number> {
+function* writeText(path: string, pieces: Iterable<string>, after = '\n'): Generator<number> {
   const file = openSync(path, 'w')
   try {
-    yield* writePieces(file, lines, '\n')
+    yield* writePieces(file, pieces, after)
   } finally {
     closeSync(file)
   }
@@ -46,13 +50,12 @@ export function recordDirOf(home: string, runId: string): string {
 /** `result.json` comes last, so a record that has it is whole. */
 function* writeFiles(folder: string, run: RunState, lines: Iterable<string>): Generator<number> {
   mkdirSync(folder, { recursive: true })
-  yield* writeLines(join(folder, 'journal.jsonl'), lines)
+  yield* writeText(join(folder, 'journal.jsonl'), lines)
   const result = resultOf(run, folder)
-  yield* writeLines(join(folder, 'transcript.md'), transcriptOf(run, result))
-  yield 0
-  replaceFile(join(folder, 'result.json'), {
-    write: (file) => void writePieces(file, jsonPieces(result, 2), '').toArray(),
-  })
+  yield* writeText(join(folder, 'transcript.md'), transcriptOf(run, result))
+  const unfinished = join(folder, '.result.json.tmp')
+  yield* writeText(unfinished, jsonPieces(result, 2), '')
+  renameFile(unfinished, join(folder, 'result.json'))
 }
 
 /**

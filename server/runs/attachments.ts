@@ -1,8 +1,12 @@
-import { readFile } from 'node:fs/promises'
+import { readFile, rm } from 'node:fs/promises'
 import { join, parse } from 'node:path'
 import { messageOf, Refusal } from '#core/errors/refusal.ts'
 import type { Attachment } from '#core/run/setup.ts'
+import { type Blobs, MAX_IN_DATABASE } from '../store/blobs.ts'
+import type { Store } from '../store/store.ts'
+import { giveWay } from '../system/give-way.ts'
 import { hashOf } from '../system/hash.ts'
+import { replaceFile } from '../system/replace-file.ts'
 import { realFile } from '../workflows/load.ts'
 
 export const MAX_ATTACHMENT_BYTES = 50 * 2 ** 20
@@ -12,6 +16,11 @@ export const TOO_MANY_ATTACHMENTS = `A run takes at most ${MAX_ATTACHMENTS} atta
 export interface ReadAttachment {
   attachment: Attachment
   bytes: Buffer
+}
+
+export interface AttachmentParts {
+  store: Store
+  blobs: Blobs
 }
 
 export function checkAttachments(paths: readonly string[]): void {
@@ -35,4 +44,28 @@ export async function readAttachments(paths: readonly string[], folder: string):
     all.push({ attachment: { name, path: join(folder, name), blob: hashOf(bytes) }, bytes })
   }
   return all
+}
+
+/** Writes the run's copies. Each large one is stored in a commit of its own, since its blob waits for the disk. */
+export async function placeAttachments(
+  { store, blobs }: AttachmentParts,
+  runId: string,
+  attachments: ReadAttachment[],
+): Promise<void> {
+  for (const { attachment, bytes } of attachments) {
+    await giveWay()
+    replaceFile(attachment.path, bytes)
+    if (bytes.length > MAX_IN_DATABASE) await store.commit(() => blobs.putFile(runId, attachment.blob, bytes))
+  }
+}
+
+/** Removes what `placeAttachments` has left of a run that did not start. */
+export async function discardAttachments(
+  { store, blobs }: AttachmentParts,
+  runId: string,
+  recordDir: string,
+): Promise<void> {
+  await rm(recordDir, { recursive: true, force: true })
+  const deleteFiles = await store.commit(() => blobs.release(runId))
+  deleteFiles()
 }

@@ -1,13 +1,15 @@
 import type { ResolvedWorkflow } from '#core/run/setup.ts'
+import { recordDirOf } from '../engine/record.ts'
 import type { Journal } from '../store/journal.ts'
-import { replaceFile } from '../system/replace-file.ts'
 import { type AdmitParts, admit } from './admit.ts'
+import { type AttachmentParts, discardAttachments, placeAttachments } from './attachments.ts'
 import type { Environments } from './environments.ts'
 import type { PreparedRun } from './prepare.ts'
 import type { StartOptions } from './request.ts'
 import type { Worktrees } from './worktrees/worktrees.ts'
 
-export interface CommitParts extends AdmitParts {
+export interface CommitParts extends AdmitParts, AttachmentParts {
+  home: string
   environments: Environments
   worktrees: Worktrees
 }
@@ -22,14 +24,15 @@ export async function commitRun(
   const { engine, environments, worktrees } = parts
   if (env) await environments.remember(runId, resolved, env)
   try {
+    if (attachments.length > 0) await placeAttachments(parts, runId, attachments)
     // Another run may have started, or trust may have been revoked, while this run was being prepared.
     admit(parts, resolved, setup.kind === 'chat')
     if (setup.worktree && setup.worktree.id !== runId) worktrees.requireFree(setup.worktree.id)
   } catch (error) {
     await environments.forget(runId)
+    if (attachments.length > 0) await discardAttachments(parts, runId, recordDirOf(parts.home, runId))
     throw error
   }
-  for (const { attachment, bytes } of attachments) replaceFile(attachment.path, bytes)
   const addToFirstCommit = (journal: Journal): void => {
     store(journal)
     if (alongside) journal.alongside(() => alongside(runId))

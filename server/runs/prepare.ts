@@ -96,7 +96,7 @@ export async function prepareRun(
     attachments,
     store(journal) {
       if (delivered) journal.alongside(() => blobs.share(runId, delivered.blob))
-      for (const { bytes } of attachments) journal.storeFile(bytes)
+      for (const { attachment, bytes } of attachments) journal.storeFile(bytes, attachment.blob)
       reused?.store(journal)
       if (worktree) journal.alongside(() => worktrees.assign(worktree, runId))
     },

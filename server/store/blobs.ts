@@ -10,7 +10,7 @@ import { redactedOf, type SecretBlobCodec } from './secret-blob-codec.ts'
 import type { Store } from './store.ts'
 
 /** SQLite reads and writes blobs up to about this size faster than the file system does. */
-const MAX_IN_DATABASE = 128 * 1024
+export const MAX_IN_DATABASE = 128 * 1024
 
 /**
  * Blobs are stored once, by hash, for as long as an owner uses them. The methods that write run inside `Store.commit`.

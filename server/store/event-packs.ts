@@ -12,8 +12,8 @@ export type Row = [body: string, blobs: string | null]
  */
 export interface EventPacks {
   insert(runId: string, seq: number, row: Row): void
-  /** Moves a run's single rows into a pack. */
-  pack(runId: string): void
+  /** Stores a row in a new pack, and moves the run's single rows there too. */
+  pack(runId: string, seq: number, row: Row): void
   /** Yields the rows in order. Finish or abandon the iteration within the tick, since it holds the connection. */
   rows(runId: string, afterSeq: number): Iterable<Row>
   lastSeq(runId: string): number
@@ -62,15 +62,12 @@ export function openEventPacks(store: Store): EventPacks {
     .pluck()
   const removeSingles = sql.prepare('DELETE FROM Event WHERE runId = ?')
   const removePacks = sql.prepare('DELETE FROM EventPack WHERE runId = ?')
-  const lastSeq = (runId: string): number => last.get({ runId }) ?? 0
 
   return {
-    lastSeq,
+    lastSeq: (runId) => last.get({ runId }) ?? 0,
     insert: (runId, seq, row) => void insert.run(runId, seq, ...row),
-    pack(runId) {
-      const rows = singles.all(runId, 0)
-      if (rows.length === 0) return
-      insertPack.run(runId, lastSeq(runId), packRows(rows))
+    pack(runId, seq, row) {
+      insertPack.run(runId, seq, packRows([...singles.all(runId, 0), row]))
       removeSingles.run(runId)
     },
     *rows(runId, afterSeq) {

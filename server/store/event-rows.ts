@@ -24,9 +24,10 @@ type Reference = [path: KeyPath, hash: string]
 
 export interface EventRows extends Pick<EventPacks, 'lastSeq' | 'remove'> {
   /**
-   * Returns the function that stores a run's next event. That function runs inside `Store.commit`, as `remove` does.
+   * Returns the function that stores a run's next event, and gives the length of its JSON. That function runs inside
+   * `Store.commit`, as `remove` does.
    */
-  writer(runId: string): (event: RunEvent) => void
+  writer(runId: string): (event: RunEvent) => number
   /** Yields the events one by one, so that a fold need not hold them all. Finish the iteration within the tick. */
   all(runId: string): Iterable<RunEvent>
   read(runId: string, afterSeq?: number, limit?: number): RunEvent[]
@@ -48,7 +49,10 @@ export interface EventRows extends Pick<EventPacks, 'lastSeq' | 'remove'> {
 
 function hasLongText(value: unknown): boolean {
   if (typeof value === 'string') return value.length > MAX_INLINE
-  return typeof value === 'object' && value !== null && Object.values(value).some(hasLongText)
+  if (typeof value !== 'object' || value === null) return false
+  if (Array.isArray(value)) return value.some(hasLongText)
+  for (const key in value) if (hasLongText(Reflect.get(value, key))) return true
+  return false
 }
 
 export function openEventRows(store: Store, blobs: Blobs): EventRows {
@@ -105,14 +109,16 @@ export function openEventRows(store: Store, blobs: Blobs): EventRows {
       let unpacked = 0
       return (event) => {
         const references: Reference[] = []
-        let body = JSON.stringify(event)
-        if (body.length > MAX_INLINE && hasLongText(event))
-          body = JSON.stringify(withoutLongTexts(runId, event, [], references))
-        packs.insert(runId, event.seq, [body, references.length > 0 ? JSON.stringify(references) : null])
+        const body = JSON.stringify(hasLongText(event) ? withoutLongTexts(runId, event, [], references) : event)
+        const row: Row = [body, references.length > 0 ? JSON.stringify(references) : null]
         unpacked += body.length
-        if (unpacked < (event.type === 'run.ended' ? MIN_PACK_CHARACTERS : PACK_CHARACTERS)) return
-        packs.pack(runId)
-        unpacked = 0
+        if (unpacked < (event.type === 'run.ended' ? MIN_PACK_CHARACTERS : PACK_CHARACTERS))
+          packs.insert(runId, event.seq, row)
+        else {
+          packs.pack(runId, event.seq, row)
+          unpacked = 0
+        }
+        return body.length
       }
     },
     *all(runId) {

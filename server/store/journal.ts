@@ -49,8 +49,9 @@ export interface Journals extends Omit<EventRows, 'writer'> {
   committed: Channel<[run: RunState, events: RunEvent[], changes: Changes]>
 }
 
-/** The fold of a run with this many events takes long enough to be kept for a while, one run at a time. */
+/** The fold of a run with this many events or characters takes long enough to be kept for a while, one run at a time. */
 const LONG_RUN_EVENTS = 2000
+const LONG_RUN_CHARACTERS = 2 ** 20
 const KEPT_MS = 60_000
 
 export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals {
@@ -62,8 +63,8 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
 
   let kept: { state: RunState; timer: NodeJS.Timeout } | undefined
 
-  function keep(state: RunState): RunState {
-    if (state.seq < LONG_RUN_EVENTS) return state
+  function keep(state: RunState, isLarge = false): RunState {
+    if (state.seq < LONG_RUN_EVENTS && !isLarge) return state
     clearTimeout(kept?.timer)
     const timer = setTimeout(() => {
       kept = undefined
@@ -88,6 +89,7 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
     const summarise = summariser(state)
     let extras: (() => void)[] = []
     let scheduled = false
+    let characters = 0
     let broken: { error: unknown } | undefined
     let last: Promise<void> = Promise.resolve()
 
@@ -99,7 +101,7 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
       const [events, work] = [unsaved.splice(0), extras]
       extras = []
       for (const each of work) each()
-      for (const event of events) insert(event)
+      for (const event of events) characters += insert(event)
       writing.emit(state, events)
       return [events, summarise(events)]
     }
@@ -109,7 +111,7 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
       scheduled = true
       const stored = store.commit(write)
       last = stored.then(([events, changes]) => {
-        if (state.ended && !scheduled) journals.delete(keep(state).id)
+        if (state.ended && !scheduled) journals.delete(keep(state, characters > LONG_RUN_CHARACTERS).id)
         if (events.length > 0) committed.emit(state, events, changes)
       })
       stored.catch((error) => {

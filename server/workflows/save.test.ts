@@ -80,6 +80,18 @@ test('an outside change is never written over, even one made during the save', (
   expect(readdirSync(folder)).toHaveLength(1)
 })
 
+test('of two saves that pause side by side one is refused, and a stopped one writes nothing', async () => {
+  const { file, saver, read } = setUp()
+  const save = (name, signal?) => saver.editWithPauses({ file }, rename(name), { revision: revisionOf(TEXT) }, signal)
+  const stop = new AbortController()
+  const all = Promise.allSettled([save('Stopped', stop.signal), save('First'), save('Second')])
+  stop.abort()
+  const [stopped, first, second] = await all
+  expect([stopped.reason.name, second.reason.code]).toEqual(['AbortError', 'stale'])
+  expect(read()).toContain('name: First')
+  expect(first.value.revision).toBe(revisionOf(read()))
+})
+
 test('undoing a removal brings its comments back, but never at the cost of an outside change', () => {
   const { file, saver, read } = setUp()
   const remove = [{ type: 'removeStep', step: 'a' }]

@@ -18,12 +18,21 @@ import { replaceFile } from '#server/system/replace-file.ts'
 import { createCommentMemory } from './comment-memory.ts'
 import { type LoadedFile, type Loader, pickWorkflow, textOf, type WorkflowRef } from './load.ts'
 
-/** Every change to a workflow file goes through here. Each call reads, changes and writes in one tick. */
+type Edited = Applied & { revision: string }
+/** Work that may pause wherever it yields. */
+type Stages<Result> = Generator<void, Result>
+
+/** Every change to a workflow file goes through here. A call with no promise reads, changes and writes in one tick. */
 export interface Saver {
   /** With a `revision`, refuses with the code `stale` if the file is at another. Without, edits it as it stands. */
-  edit(ref: WorkflowRef, edits: Edit[], options?: EditOptions & { revision?: string }): Applied & { revision: string }
-  /** Parses a file ahead of an edit and then gives way, so that an edit of a long file takes two shorter turns. */
-  prepare(file: string): Promise<void>
+  edit(ref: WorkflowRef, edits: Edit[], options?: EditOptions & { revision?: string }): Edited
+  /** As `edit`, but gives way between its stages. It refuses with `stale` if the file changes meanwhile. */
+  editWithPauses(
+    ref: WorkflowRef,
+    edits: Edit[],
+    options: EditOptions & { revision: string },
+    signal?: AbortSignal,
+  ): Promise<Edited>
   /** A file of one workflow becomes a world when it needs to. */
   editWorld(file: string, edit: WorldEdit): void
   /** Writes a workflow to a new file beside `file`, and gives its path. */
@@ -79,6 +88,21 @@ function saveOver({ file, text }: LoadedFile, next: string): void {
   }
 }
 
+function atOnce<Result>(stages: Stages<Result>): Result {
+  for (;;) {
+    const { done, value } = stages.next()
+    if (done) return value
+  }
+}
+
+async function withPauses<Result>(stages: Stages<Result>, signal?: AbortSignal): Promise<Result> {
+  for (; ; await giveWay()) {
+    signal?.throwIfAborted()
+    const { done, value } = stages.next()
+    if (done) return value
+  }
+}
+
 export function createSaver(loader: Loader): Saver {
   const saved = createChannel<[file: string, earlier: LoadedFile]>()
   const renamed: Saver['renamed'] = createChannel()
@@ -88,13 +112,19 @@ export function createSaver(loader: Loader): Saver {
   /** The next edit can reuse the last parsed file. That file is large, so it is held weakly. */
   let last: WeakRef<Patched> | undefined
 
-  function write(loaded: LoadedFile, before: unknown, after: unknown, text = loaded.text): string {
-    if (history.file !== loaded.file || history.latest !== text) history = { file: loaded.file, earlier: [] }
-    const { earlier } = history
-    const undone = earlier.findLast(({ data }) => same(data, after))?.text
+  function* patch(loaded: LoadedFile, text: string, data: unknown): Stages<Patched> {
     const known = last?.deref()
-    const document = known?.text === text ? known.document : undefined
-    const patched = undone ? undefined : patchText(text, after, isJson(loaded), document, comments.for(loaded.file))
+    const { document } = known?.text === text ? known : parsed(text)
+    yield
+    const patched = patchText(text, data, isJson(loaded), document, comments.for(loaded.file))
+    yield
+    return patched
+  }
+
+  function* write(loaded: LoadedFile, before: unknown, after: unknown, text = loaded.text): Stages<string> {
+    const earlier = history.file === loaded.file && history.latest === text ? history.earlier : []
+    const undone = earlier.findLast(({ data }) => same(data, after))?.text
+    const patched = undone ? undefined : yield* patch(loaded, text, after)
     const next = patched?.text ?? undone ?? text
     if (next === loaded.text) return next
     saveOver(loaded, next)
@@ -102,37 +132,36 @@ export function createSaver(loader: Loader): Saver {
       last = new WeakRef(patched)
       loader.wrote(loaded.file, patched)
     }
-    history.latest = next
+    history = { file: loaded.file, latest: next, earlier }
     earlier.push({ text, data: before })
     earlier.splice(0, earlier.length - Math.min(HISTORY.versions, Math.ceil(HISTORY.characters / text.length)))
     saved.emit(loaded.file, loaded)
     return next
   }
 
+  function* edit(
+    ...[{ file, workflowId }, edits, { revision, ...options } = {}]: Parameters<Saver['edit']>
+  ): Stages<Edited> {
+    const loaded = loader.read(file)
+    if (revision !== undefined && revision !== revisionOf(loaded.text)) throw stale(loaded.file)
+    yield
+    const applied = applyEdits(dataOf(loaded, workflowId), edits, options)
+    yield
+    const whole = loaded.data as Data
+    const { id, at } = pickWorkflow(loaded, workflowId)
+    const text = yield* write(loaded, whole, setIn(whole, at, applied.data))
+    for (const each of edits) {
+      if (each.type === 'renameStep') renamed.emit({ file: loaded.file, workflowId: id }, each.step, each.to)
+    }
+    return { ...applied, revision: revisionOf(text) }
+  }
+
   return {
     saved,
     renamed,
     opened: comments.opened,
-    async prepare(file) {
-      const { text } = loader.read(file)
-      await giveWay()
-      const known = last?.deref()
-      const held = known?.text === text ? known : parsed(text)
-      await giveWay()
-      last = new WeakRef(held)
-    },
-    edit({ file, workflowId }, edits, { revision, ...options } = {}) {
-      const loaded = loader.read(file)
-      if (revision !== undefined && revision !== revisionOf(loaded.text)) throw stale(loaded.file)
-      const applied = applyEdits(dataOf(loaded, workflowId), edits, options)
-      const whole = loaded.data as Data
-      const { id, at } = pickWorkflow(loaded, workflowId)
-      const text = write(loaded, whole, setIn(whole, at, applied.data))
-      for (const edit of edits) {
-        if (edit.type === 'renameStep') renamed.emit({ file: loaded.file, workflowId: id }, edit.step, edit.to)
-      }
-      return { ...applied, revision: revisionOf(text) }
-    },
+    edit: (...given) => atOnce(edit(...given)),
+    editWithPauses: (ref, edits, options, signal) => withPauses(edit(ref, edits, options), signal),
 
     editWorld(file, edit) {
       const loaded = loader.read(file)
@@ -141,12 +170,12 @@ export function createSaver(loader: Loader): Saver {
       const defaultId = basename(loaded.file).split('.')[0] || 'workflow'
       if (loaded.isWorld) {
         const world = loaded.data as Data
-        write(loaded, world, applyWorldEdit(world, edit, defaultId))
+        atOnce(write(loaded, world, applyWorldEdit(world, edit, defaultId)))
         return
       }
       const world = applyWorldEdit({ workflows: [setIn(only, ['id'], id)] }, edit, defaultId)
-      if (edit.type === 'renameWorkflow') write(loaded, only, setIn(only, ['name'], edit.name))
-      else write(loaded, { workflows: [only] }, world, nestInWorld(loaded.text, isJson(loaded)))
+      if (edit.type === 'renameWorkflow') atOnce(write(loaded, only, setIn(only, ['name'], edit.name)))
+      else atOnce(write(loaded, { workflows: [only] }, world, nestInWorld(loaded.text, isJson(loaded))))
     },
 
     replace(loaded, text) {

@@ -6,6 +6,7 @@ import { LEAST_CACHED, type Part, textOf, textPart } from '#core/run/message.ts'
 import { outside, outsideText } from '#core/run/outside.ts'
 import { isSystemRun, type RunSetup } from '#core/run/setup.ts'
 import { nameOf } from '#core/workflow/step.ts'
+import { giveWay } from '../../system/give-way.ts'
 import type { Document } from '../../tools/documents/read.ts'
 import { failedChecksBefore, failuresBefore } from '../failed-checks.ts'
 import { StepFailure } from '../failure.ts'
@@ -102,6 +103,7 @@ async function fileSections(task: AgentTask, canRead: boolean, spare: number): P
       )
       continue
     }
+    await giveWay()
     try {
       // A shared file is cheaper from the cache than if every item read it.
       const content = await contentOf(absolute, isShared ? INLINE_TOTAL : INLINE_FILE)

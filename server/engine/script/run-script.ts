@@ -3,6 +3,7 @@ import type { ScriptStart } from '#core/run/events.ts'
 import type { ScriptState } from '#core/run/state.ts'
 import { clip } from '#core/text/format.ts'
 import { parseJson } from '#core/text/json.ts'
+import { giveWay } from '../../system/give-way.ts'
 import { hashOf, newSeed } from '../../system/hash.ts'
 import type { Session } from '../../system/vm/pool.ts'
 import { type Input, MAX_LOG_LINE, type ScriptCall, type ScriptFault } from '../../system/vm/protocol.ts'
@@ -15,6 +16,8 @@ import { SECRET_MISUSED, secretPrefixOf, withoutTokens } from './secrets.ts'
 
 /** A script that has waited this long for a person gives its VM back, since thousands may be waiting. */
 const RELEASE_MS = 1000
+/** Reading a result of this many characters takes long enough to let others go first. */
+const LONG_RESULT = 2 ** 19
 const DIVERGED = 'so it cannot go on from where it stopped. Run the step again from its start.'
 
 export interface ScriptRequest extends Pick<ScriptStart, 'turn' | 'owner' | 'firstCall'> {
@@ -101,9 +104,10 @@ export async function runScript(task: Task, request: ScriptRequest): Promise<Scr
       if (end) {
         if (made < (script?.calls.length ?? 0))
           throw new StepFailure(`It made fewer calls than before it was interrupted, ${DIVERGED}`)
-        return end.json.includes(secretPrefix)
-          ? { fault: { message: SECRET_MISUSED } }
-          : { result: parseJson(end.json) }
+        if (end.json.includes(secretPrefix)) return { fault: { message: SECRET_MISUSED } }
+        const result = parseJson(end.json)
+        if (end.json.length > LONG_RESULT) await giveWay()
+        return { result }
       }
       input = await nextAnswer(task, must(calls, 'a call'), session)
       input.time = recorded?.times?.[answered++] ?? input.time

@@ -6,6 +6,7 @@ import type { CallState } from '#core/run/state.ts'
 import { count, shorten } from '#core/text/format.ts'
 import { parseJson } from '#core/text/json.ts'
 import type { StepOf } from '#core/workflow/schema.ts'
+import { giveWay } from '../../system/give-way.ts'
 import type { ShellResult } from '../../tools/tool.ts'
 import { StepFailure } from '../failure.ts'
 import { mayRepeat } from '../program-calls.ts'
@@ -17,6 +18,8 @@ import type { StepRunner } from './runner.ts'
 
 type CommandTask = Task<StepOf<'command'>>
 type Exit = Omit<ShellResult, 'stdout' | 'stderr'>
+
+const LONG_OUTPUT = 2 ** 19
 
 async function secretsOf({ run, step }: CommandTask): Promise<Record<string, string>> {
   const pairs = (step.secrets ?? []).map(async (name) => [name, await run.parts.vault.reveal(name)])
@@ -43,6 +46,8 @@ async function execute(task: CommandTask, call: number): Promise<void> {
   })
   const result = { parts: [textPart(stdout), textPart(stderr)], isError: data.exit !== 0 }
   run.append({ type: 'tool.finished', at, turn: 0, call, result, data })
+  // The step's own end repeats the output, and one commit of both would hold up the server.
+  if (stdout.length > LONG_OUTPUT) await run.committed().then(giveWay)
 }
 
 function judge({ step }: CommandTask, { result, data }: CallState): Outcome {

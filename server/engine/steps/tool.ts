@@ -4,6 +4,7 @@ import type { Outcome } from '#core/run/events.ts'
 import { asText, shorten } from '#core/text/format.ts'
 import { type Arguments, fillArguments } from '#core/tools/arguments.ts'
 import type { StepOf } from '#core/workflow/schema.ts'
+import { giveWay } from '../../system/give-way.ts'
 import { argumentsFor, toolsOf } from '../agent/toolset.ts'
 import { StepFailure } from '../failure.ts'
 import { callTool } from '../program-calls.ts'
@@ -38,6 +39,7 @@ async function runTool(task: ToolTask): Promise<Outcome> {
   const { tool: name, result: schema } = task.step
   const tools = (): ReturnType<typeof toolsOf> => toolsOf(task, [name])
   task.endsWithCall = task.step.outputs.length === 0
+  await giveWay()
   const input = argumentsOf(task)
   const { data = null, error } = await callTool(task, {
     call: 0,

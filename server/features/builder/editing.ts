@@ -113,10 +113,12 @@ export function createTurnEditor(parts: BuilderParts, turn: BuilderTurn): TurnEd
           after: fingerprintOf(after),
           change,
         }))
-        await saver.prepare(ref.file)
-        stopped.throwIfAborted()
-        if (load().revision !== revision) continue
-        saver.edit(ref, edits, { revision, draft: true })
+        try {
+          await saver.editWithPauses(ref, edits, { revision, draft: true }, stopped)
+        } catch (error) {
+          if (error instanceof Refusal && error.code === 'stale') continue
+          throw error
+        }
         await giveWay()
         return saved(change, after)
       }

@@ -70,8 +70,8 @@ export const editorRouter = ({
       .input(ofWorkflow.extend({ revision: z.string(), edits: z.array(editSchema) }))
       .mutation(async ({ input: { edits, revision, ...ref } }): Promise<Version & { saved: boolean }> => {
         try {
-          await saver.prepare(ref.file)
-          return { saved: true, revision: saver.edit(ref, edits, { revision, draft: true }).revision }
+          const edited = await saver.editWithPauses(ref, edits, { revision, draft: true })
+          return { saved: true, revision: edited.revision }
         } catch (error) {
           const version = versionOf(loader, ref)
           if (version.data && version.revision === revision) throw error

@@ -15,10 +15,13 @@ import {
 import { count } from '#core/text/format.ts'
 import { anyText } from '../../store/stored-json.ts'
 import type { Clock } from '../../system/clock.ts'
+import { giveWay } from '../../system/give-way.ts'
 import { newId } from '../../system/hash.ts'
 import type { ChangeTimes } from './change-times.ts'
 import type { Contexts } from './contexts.ts'
 import type { MemoryStore, MemoryTable } from './store.ts'
+
+const LINES_AT_ONCE = 500
 
 export type LineChange = Partial<Pick<Line, 'text' | 'kind' | 'layer'>> & { status?: Line['status'] | 'active' }
 
@@ -50,10 +53,9 @@ export interface Lines extends Pick<MemoryTable<Line>, 'all' | 'view'> {
 
 export function openLines(memoryStore: MemoryStore, contexts: Contexts, changeTimes: ChangeTimes, clock: Clock): Lines {
   const table = memoryStore.open<Line>('lines', () => lineSchema.extend({ layer: anyText<Layer>() }))
-  const normalizedTexts = new WeakMap<Line, string>()
-  const byGist = table.view((all) =>
-    Map.groupBy(all.values(), (line) => entry(normalizedTexts, line, () => normalizeForMatch(line.text))),
-  )
+  const normalizedTexts = new WeakMap<LineDraft, string>()
+  const normalized = (line: LineDraft): string => entry(normalizedTexts, line, () => normalizeForMatch(line.text))
+  const byGist = table.view((all) => Map.groupBy(all.values(), normalized))
 
   function find(id: string): Line {
     const line = table.all().get(id)
@@ -85,7 +87,7 @@ export function openLines(memoryStore: MemoryStore, contexts: Contexts, changeTi
     for (const context of named) contexts.ensure(context)
     const [now, before, known] = [clock.now(), table.all().size, byGist()]
     const lines = drafts.map((draft) => {
-      const twins = entry(known, normalizeForMatch(draft.text), () => [])
+      const twins = entry(known, normalized(draft), () => [])
       const twin = twins.find(({ layer }) => layer === draft.layer)
       const confirmedAt = Math.min(draft.confirmedAt ?? now, now)
       if (twin) return confirmedAt > twin.confirmedAt ? store({ ...twin, confirmedAt }) : twin
@@ -108,7 +110,16 @@ export function openLines(memoryStore: MemoryStore, contexts: Contexts, changeTi
     byNormalizedText: byGist,
     put,
     drop,
-    save: (drafts, named) => memoryStore.write(() => put(drafts, named)),
+    async save(drafts, named) {
+      // The lines are saved in one transaction, which is kept short by comparing texts that are ready.
+      for (const [at, line] of [...drafts, ...table.all().values()].entries()) {
+        if (at % LINES_AT_ONCE === LINES_AT_ONCE - 1) await giveWay()
+        normalized(line)
+      }
+      const saved = await memoryStore.write(() => put(drafts, named))
+      await giveWay()
+      return saved
+    },
     update: (id, change) =>
       memoryStore.write(() => {
         const old = find(id)

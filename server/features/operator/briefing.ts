@@ -10,10 +10,6 @@ export function asOutside(source: string, value: unknown): string {
   return outsideText(source, stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }))
 }
 
-function timeOf(time: number): string {
-  return new Date(time).toLocaleString('en-GB', { dateStyle: 'full', timeStyle: 'short' })
-}
-
 interface Facts {
   settings: OperatorSettings
   survey: Survey
@@ -26,6 +22,7 @@ interface Facts {
 
 /** A check's first message. Everything but the goals and the figures is marked as outside content. */
 export function briefingOf({ settings, survey, earlier, proposals, leftUsd, now }: Facts): string {
+  const { format: timeOf } = new Intl.DateTimeFormat('en-GB', { dateStyle: 'full', timeStyle: 'short' })
   const lastAt = earlier.find(({ status }) => status === 'completed')?.at ?? 0
   const workflows = survey.workflows.map(({ runs, ...workflow }) => ({
     ...workflow,

@@ -10,6 +10,7 @@ import type { SystemRuns } from '../../runs/system-runs.ts'
 import { collection } from '../../store/collections.ts'
 import { type Channel, createChannel } from '../../system/channel.ts'
 import { type Clock, localDate } from '../../system/clock.ts'
+import { giveWay } from '../../system/give-way.ts'
 import { hashOf } from '../../system/hash.ts'
 import type { Log } from '../../system/log.ts'
 import { createWorker } from '../../system/worker.ts'
@@ -133,6 +134,7 @@ export async function openOperator(parts: OperatorParts): Promise<Operator> {
       .list(file)
       .filter((each) => each.context === context)
       .slice(0, EARLIER_PROPOSALS)
+    await giveWay()
     const message = briefingOf({ settings, survey, earlier, proposals: proposed, leftUsd: left, now: at })
     const heldUsd = await budgetForCheck(settings, message, left)
     // The Operator may have been turned off, or the server asked to stop, while this was prepared.

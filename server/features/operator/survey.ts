@@ -13,6 +13,7 @@ import type { Starter } from '../../runs/start.ts'
 import type { Journals } from '../../store/journal.ts'
 import type { RunSummary, Runs } from '../../store/runs.ts'
 import type { Store } from '../../store/store.ts'
+import { giveWay } from '../../system/give-way.ts'
 import { hashOf } from '../../system/hash.ts'
 import { type Loader, pickWorkflow } from '../../workflows/load.ts'
 
@@ -170,7 +171,12 @@ export async function surveyOf(
     }
   }
 
-  return Promise.all(loaded.workflows.map(surveyWorkflow))
+  const surveys: WorkflowSurvey[] = []
+  for (const each of loaded.workflows) {
+    surveys.push(await surveyWorkflow(each))
+    await giveWay()
+  }
+  return surveys
 }
 
 /** Hides the text of the runs that a workflow made before it was moved to this work context. */
@@ -197,6 +203,7 @@ export async function surveysOf(parts: SurveyParts, file: string, now: number): 
     const where = { file, workflowId: id, kind: 'workflow' }
     const select = { id: true, endedAt: true }
     lastEnds.set(id, await run.findFirst({ where, select, orderBy: [{ endedAt: 'desc' }, { startedAt: 'desc' }] }))
+    await giveWay()
   }
   const all = await surveyOf(parts, file, now)
   const byContext = Map.groupBy(entries, ({ data }) => contextOfData(data))

@@ -1,4 +1,5 @@
 import type { ModelRequest } from '#core/run/message.ts'
+import { giveWay } from '#server/system/give-way.ts'
 import type { ExtrasOfCall } from '../extras.ts'
 import { type EntryParts, openEntry } from './entry.ts'
 import type { OpenService } from './service.ts'
@@ -40,7 +41,10 @@ export function openClient({ model, openService, extrasOf, ...parts }: ClientPar
     status: (batchId, abortSignal) => sdk.doGetBatchStatus({ batchId, abortSignal }),
     async results(batchId, abortSignal) {
       const results = new Map<string, EntryResult>()
-      for await (const result of await sdk.doGetBatchResults({ batchId, abortSignal })) results.set(result.id, result)
+      for await (const result of await sdk.doGetBatchResults({ batchId, abortSignal })) {
+        results.set(result.id, result)
+        await giveWay()
+      }
       return results
     },
     cancel: async (batchId, abortSignal) => sdk.doCancelBatch?.({ batchId, abortSignal }),

@@ -1,6 +1,7 @@
 import { createOpenAI } from '@ai-sdk/openai'
+import { newSeed } from '#server/system/hash.ts'
 import { sdkSettings } from '../dialect.ts'
-import { framed, jsonOf, MAX_BATCH_BYTES, type OpenService, queryOf } from './service.ts'
+import { framed, jsonOf, MAX_BATCH_BYTES, type OpenService, queryOf, type Upload } from './service.ts'
 
 const ENDPOINT = '/v1/responses'
 /** OpenAI deletes the uploaded requests after this long, which is twice what a batch may take. */
@@ -12,18 +13,27 @@ interface Page {
   last_id: string
 }
 
+/** `FormData` would copy the file several times, with no pause in between. */
+function formOf(filename: string, lines: Upload['parts']): Upload {
+  const boundary = `tutti-${newSeed()}`
+  const start = (name: string): string => `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`
+  const fields = { purpose: 'batch', 'expires_after[anchor]': 'created_at', 'expires_after[seconds]': KEPT_SECONDS }
+  const parts = [
+    ...Object.entries(fields).map(([name, value]) => `${start(name)}\r\n\r\n${value}\r\n`),
+    `${start('file')}; filename="${filename}"\r\nContent-Type: application/jsonl\r\n\r\n`,
+    ...lines,
+    `\n\r\n--${boundary}--\r\n`,
+  ]
+  return { type: `multipart/form-data; boundary=${boundary}`, parts }
+}
+
 export const openService: OpenService = (connection, _model, send) => ({
   sdk: createOpenAI(sdkSettings(connection)).experimental_batch(),
   maxBytes: MAX_BATCH_BYTES,
   takesSchema: true,
   async submit(label, requests) {
     const lines = framed(requests, (id) => `{"custom_id":"${id}","method":"POST","url":"${ENDPOINT}","body":`, '\n')
-    const form = new FormData()
-    form.append('purpose', 'batch')
-    form.append('expires_after[anchor]', 'created_at')
-    form.append('expires_after[seconds]', String(KEPT_SECONDS))
-    form.append('file', new Blob([...lines, '\n'], { type: 'application/jsonl' }), `${label}.jsonl`)
-    const file = await send<{ id: string }>('/files', form)
+    const file = await send<{ id: string }>('/files', formOf(`${label}.jsonl`, lines))
     const batch = { input_file_id: file.id, endpoint: ENDPOINT, completion_window: '24h', metadata: { tutti: label } }
     return (await send<{ id: string }>('/batches', jsonOf([JSON.stringify(batch)]))).id
   },

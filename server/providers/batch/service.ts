@@ -11,8 +11,14 @@ export interface ListedBatch {
   total?: number
 }
 
+/** A request's body, as the parts that it is joined from. */
+export interface Upload {
+  type: string
+  parts: (string | Buffer)[]
+}
+
 /** Makes a GET, or a POST if there is a body, and gives the JSON of the answer. */
-export type Send = <Answer>(path: string, body?: Blob | FormData, headers?: Record<string, string>) => Promise<Answer>
+export type Send = <Answer>(path: string, body?: Upload, headers?: Record<string, string>) => Promise<Answer>
 
 /**
  * What differs between the providers' batch APIs. The SDK follows, reads and cancels a batch. It does not submit one,
@@ -34,16 +40,12 @@ export type OpenService = (connection: Connection, model: string, send: Send) =>
 export const MAX_BATCH_BYTES = 32_000_000
 
 /** Puts each request's body between two texts, without parsing or copying it. */
-export function framed(
-  requests: WireRequest[],
-  before: (id: string) => string,
-  between: string,
-): (string | Buffer<ArrayBuffer>)[] {
+export function framed(requests: WireRequest[], before: (id: string) => string, between: string): Upload['parts'] {
   return requests.flatMap(({ id, body }, index) => [`${index > 0 ? between : ''}${before(id)}`, body, '}'])
 }
 
-export function jsonOf(parts: (string | Buffer<ArrayBuffer>)[]): Blob {
-  return new Blob(parts, { type: 'application/json' })
+export function jsonOf(parts: Upload['parts']): Upload {
+  return { type: 'application/json', parts }
 }
 
 export function queryOf(fields: Record<string, string | undefined>): string {

@@ -1,9 +1,10 @@
+import { giveWay } from '#server/system/give-way.ts'
 import { rewriteJson, wholeLines } from '#server/system/rewrite-json.ts'
 import { APIS } from '../apis.ts'
 import type { Connection } from '../dialect.ts'
 import { statusError } from '../failure.ts'
 import { tagIntegers } from '../long-integers.ts'
-import type { Send } from './service.ts'
+import type { Send, Upload } from './service.ts'
 
 /** The addresses of results that come as one JSON object a line. */
 const RESULT_LINES = /(\/results|\/content|:download)(\?|$)/
@@ -31,11 +32,28 @@ export function forBatches(connection: Connection): Connection {
   return { ...connection, http: { ...http, fetch: fetchOnce } }
 }
 
-export function senderFor({ kind, baseUrl, key, http }: Connection): Send {
-  return async <Answer>(path: string, body?: Blob | FormData, more?: Record<string, string>) => {
-    const headers = { ...APIS[kind].listRequest?.(key).headers, ...more }
-    const response = await http.fetch(baseUrl + path, { method: body ? 'POST' : 'GET', headers, body })
-    if (!response.ok) throw statusError(response.status, Object.fromEntries(response.headers), await response.text())
-    return (await response.json()) as Answer
+async function joined(parts: Upload['parts']): Promise<Buffer> {
+  const whole = Buffer.alloc(parts.reduce((sum, part) => sum + Buffer.byteLength(part), 0))
+  let at = 0
+  for (const part of parts) {
+    at += typeof part === 'string' ? whole.write(part, at) : part.copy(whole, at)
+    await giveWay()
+  }
+  return whole
+}
+
+/** It does not use `fetch`, which would copy a body of many megabytes twice more. */
+export function senderFor({ kind, baseUrl, key, http, idleMs }: Connection): Send {
+  return async <Answer>(path: string, upload?: Upload, more?: Record<string, string>) => {
+    const own = { connection: 'close', ...(upload && { 'content-type': upload.type }) }
+    const { statusCode, headers, body } = await http.request(baseUrl + path, {
+      method: upload ? 'POST' : 'GET',
+      headers: { ...APIS[kind].listRequest?.(key).headers, ...own, ...more },
+      body: upload && (await joined(upload.parts)),
+      idleMs,
+      maxBytes: -1,
+    })
+    if (statusCode >= 300) throw statusError(statusCode, headers, await body.text())
+    return (await body.json()) as Answer
   }
 }

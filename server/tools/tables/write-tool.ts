@@ -11,7 +11,10 @@ import { MAX_ROWS, type TableRow } from './table.ts'
 
 const PREVIEWED_ROWS = 50
 
-const row = z.record(z.string(), z.unknown())
+/** `z.record` would copy every row. */
+const row = z.custom<TableRow>().check(({ value: input, issues }) => {
+  if (!z.core.util.isPlainObject(input)) issues.push({ code: 'invalid_type', expected: 'record', input })
+})
 
 export const writeTableTool: AnyTool<'write_table'> = defineTool({
   name: 'write_table',
@@ -46,7 +49,7 @@ export const writeTableTool: AnyTool<'write_table'> = defineTool({
   async run({ path, rows, mode, key, sheet }, context) {
     const { absolute, relative } = locate(context, path, 'write')
     const write = {
-      rows: rows as TableRow[],
+      rows,
       sheet: sheet || undefined,
       key: mode === 'upsert' ? [key ?? []].flat() : undefined,
     }

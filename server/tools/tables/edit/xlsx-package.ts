@@ -2,11 +2,13 @@
 // a change does not touch is copied as it is packed.
 
 import { posix } from 'node:path'
-import { constants, crc32, deflateRawSync, inflateRawSync } from 'node:zlib'
+import { promisify } from 'node:util'
+import { constants, crc32, deflateRawSync, inflateRaw, inflateRawSync } from 'node:zlib'
 import { strToU8, Zip, type ZipInputFile, zipSync } from 'fflate'
 import { MAX_UNPACKED_BYTES, type PackedPart } from '../../documents/archive.ts'
 
 const DEFLATED = 8
+const LONG_PART_BYTES = 2 ** 18
 const LAST_BLOCK = deflateRawSync('')
 /** The same rows always give the same bytes, which a replay relies on. */
 const FIXED_TIME = new Date(2000, 0, 1)
@@ -84,6 +86,15 @@ export class Package {
     const packed = Buffer.concat(part?.pieces ?? [])
     const isDeflated = part?.compression === DEFLATED
     return (isDeflated ? inflateRawSync(packed, { maxOutputLength: MAX_UNPACKED_BYTES }) : packed).toString()
+  }
+
+  /** As `text`, for a part that may be long. It is unpacked on another thread. */
+  async longText(name: string): Promise<string> {
+    const part = this.parts.get(name.toLowerCase())
+    if (part?.compression !== DEFLATED || part.size < LONG_PART_BYTES) return this.text(name)
+    // With room for the whole part in one chunk, no chunks need to be joined.
+    const options = { maxOutputLength: MAX_UNPACKED_BYTES, chunkSize: Math.min(part.size + 1, MAX_UNPACKED_BYTES) }
+    return (await promisify(inflateRaw)(Buffer.concat(part.pieces), options)).toString()
   }
 
   set(name: string, segments: Segment[]): void {

@@ -1,5 +1,6 @@
 import { giveWay } from '../../../system/give-way.ts'
 import { columnOf } from '../../documents/workbook.ts'
+import { ROWS_AT_ONCE } from './indexed.ts'
 import type { Row } from './sheet.ts'
 import { prefixIn, type Segment, segmentOf } from './xlsx-package.ts'
 
@@ -37,21 +38,28 @@ export class SheetXml {
   private readonly segments: (Segment | undefined)[] = []
   isChanged = false
 
-  constructor(part: string) {
-    this.prefix = prefixIn(part)
-    const [open, close] = [`<${this.prefix}sheetData>`, `</${this.prefix}sheetData>`]
-    const xml = part.replace(/<(\w+:)?sheetData\s*\/>/, open + close)
+  private constructor(prefix: string, head: string, tail: string) {
+    this.prefix = prefix
+    // The stated size is optional, and keeping it right would change the start of the part with every new row.
+    this.head = head.replace(/<(\w+:)?dimension\b[^>]*?(\/>|>\s*<\/\1dimension>)/, '')
+    this.tail = tail
+  }
+
+  static async read(part: string): Promise<SheetXml> {
+    const prefix = prefixIn(part)
+    const [open, close] = [`<${prefix}sheetData>`, `</${prefix}sheetData>`]
+    const xml = part.includes(open) ? part : part.replace(/<(\w+:)?sheetData\s*\/>/, open + close)
     const [start, end] = [xml.indexOf(open) + open.length, xml.lastIndexOf(close)]
     if (start < open.length || end < 0) throw new Error('a sheet has no list of rows.')
-    // The stated size is optional, and keeping it right would change the start of the part with every new row.
-    this.head = xml.slice(0, start).replace(/<(\w+:)?dimension\b[^>]*?(\/>|>\s*<\/\1dimension>)/, '')
-    this.tail = xml.slice(end)
-    let number = 0
+    const sheet = new SheetXml(prefix, xml.slice(0, start), xml.slice(end))
+    let [number, count] = [0, 0]
     for (const [text] of xml.slice(start, end).matchAll(ROW)) {
+      if (count++ % ROWS_AT_ONCE === 0) await giveWay()
       const stated = attributeOf(text, 'r')
       number = Number(stated ?? number + 1)
-      this.rows[number] = { number, cells: [], xml: stated ? text : text.replace('row', `row r="${number}"`) }
+      sheet.rows[number] = { number, cells: [], xml: stated ? text : text.replace('row', `row r="${number}"`) }
     }
+    return sheet
   }
 
   /** Whether anything on the sheet names cells by their address, so that rows must stay where they are. */

@@ -50,7 +50,7 @@ async function readValues({ workbook }: WorkbookEditor, part: string, xml: Sheet
 
 export async function openSheet(editor: WorkbookEditor, part: string): Promise<XlsxSheet> {
   const { name, workbook, parts, writeCell } = editor
-  const xml = new SheetXml(parts.text(part))
+  const xml = await SheetXml.read(await parts.longText(part))
   const first = await readValues(editor, part, xml)
   const header = first[findHeader(first)]
   const columns = namesFrom(header?.cells ?? [], widthOf(header?.cells ?? []))
