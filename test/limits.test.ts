@@ -1,9 +1,10 @@
 import { once } from 'node:events'
-import { readFileSync, statSync, truncateSync } from 'node:fs'
+import { globSync, readFileSync, statSync, truncateSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { constants, deflateRawSync, gzipSync } from 'node:zlib'
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
+import { hashOf } from '#server/system/hash.ts'
 import { excel, packedPdf, pdf, word, words } from './support/documents.ts'
 import { ROOT, sandbox, until } from './support/harness.ts'
 import { httpMock, said } from './support/mcp-mock.ts'
@@ -376,4 +377,18 @@ test('the tables of limits name nothing twice', () => {
   const rows = pages.flatMap((page) => readFileSync(page, 'utf8').match(/^\| (?!What \||---|\*\*)[^|]+/gm) ?? [])
   expect(rows.length).toBeGreaterThan(90)
   expect(rows.filter((row, index) => rows.indexOf(row) !== index)).toEqual([])
+})
+
+test('of two starts with large attachments, the one that is refused leaves no copy behind', async () => {
+  const file = box.write('twice.tutti.json', { steps: [{ id: 'ask', type: 'human' }] })
+  const texts = ['first', 'second'].map((word) => `${word}\n`.repeat(100_000))
+  const folders = () => globSync('runs/*/files', { cwd: box.home }).length
+  const before = folders()
+  const starts = await Promise.allSettled(
+    texts.map((text, at) => box.api.runs.start.mutate({ file, files: [box.write(`twice-${at}.txt`, text)] })),
+  )
+  expect(starts.find(({ reason }) => reason)?.reason.message).toContain('is already running')
+  const isStored = (text) => globSync(`blobs/*/${hashOf(text)}`, { cwd: box.home }).length > 0
+  expect(texts.map(isStored)).toEqual(starts.map(({ status }) => status === 'fulfilled'))
+  expect(folders()).toBe(before + 1)
 })
