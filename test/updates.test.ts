@@ -14,7 +14,7 @@ test('versions are compared by their numbers, and each computer has its own file
     false,
     false,
   ])
-  expect(['linux', 'darwin', 'win32'].map((platform) => assetNameOf(false, { platform, arch: 'x64' }))).toEqual([
+  expect(['linux', 'darwin', 'win32'].map((platform) => assetNameOf({ platform, arch: 'x64' }))).toEqual([
     'tutti-linux-x64',
     'tutti-macos-x64',
     'tutti-windows-x64.exe',
@@ -43,8 +43,8 @@ test('a release is signed for its executables, and only with the key that the bu
   expect(readdirSync(box.folder)).not.toContain('release.json')
 })
 
-test("a checkout is told what to do, also inside another program's AppImage", async () => {
-  await using box = sandbox({ APPIMAGE: '/nowhere/editor.AppImage', APPDIR: '/nowhere/mount' })
+test('a checkout is told what to do', async () => {
+  await using box = sandbox()
   const { code, stderr } = await box.tutti('update')
   expect([code, stderr]).toEqual([2, expect.stringContaining(`"git pull" and "npm run build" in ${ROOT}`)])
 })

@@ -9,7 +9,7 @@ import { findChromium } from '../../scripts/chromium.ts'
 import { isAlive, ROOT, sandbox, until } from '../support/harness.ts'
 import { NEW, newKeys, OLD, releaseSite, standInSystemctl, updatable, withVersion } from '../support/releases.ts'
 
-const ASSET = assetNameOf(true)
+const ASSET = assetNameOf()
 const info = (box) => box.api.server.info.query().catch(() => undefined)
 const serves = (box, version) => until(async () => (await info(box))?.version === version, `a server of ${version}`)
 const leftOver = (program) => readdirSync(join(dirname(program), '.tutti-update'))
@@ -205,7 +205,7 @@ describe.skipIf(process.platform !== 'linux')('an update', () => {
     const { TUTTI_RELEASE_URL, TUTTI_RELEASE_PUBLIC_KEY } = release.variables
     const env = { ...process.env, TUTTI_RELEASE_URL, TUTTI_RELEASE_PUBLIC_KEY }
     await promisify(execFile)(process.execPath, ['scripts/binary.ts', '--out', program], { cwd: ROOT, env })
-    release.publish(withVersion(readFileSync(program), NEW), { name: assetNameOf(false) })
+    release.publish(withVersion(readFileSync(program), NEW))
 
     await using box = sandbox({}, [program])
     await box.serve()

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { createPrivateKey, hash } from 'node:crypto'
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { assetNameOf, signManifest } from '#server/features/updates/manifest.ts'
 import own from '../../package.json' with { type: 'json' }
@@ -38,16 +38,22 @@ export async function releaseSite() {
     keys,
     visits: server.visits,
     variables: { ...keys.variables, TUTTI_RELEASE_URL: `${server.url}/latest` },
-    publish(program: string | Buffer, { version = NEW, name = assetNameOf(true), privateKey = keys.privateKey } = {}) {
+    publish(program: string | Buffer, { version = NEW, name = assetNameOf(), privateKey = keys.privateKey } = {}) {
       const file = { size: Buffer.byteLength(program), sha256: hash('sha256', program) }
       files.set(name, program).set('update.json', signManifest({ version, files: { [name]: file } }, privateKey))
     },
   }
 }
 
+/** Loaded before Tutti, this makes Node say what it would inside the single executable at the path `$EXECUTABLE`. */
+const AS_EXECUTABLE = `process.execPath = process.env.EXECUTABLE
+require('node:sea').isSea = () => true
+require('node:module').syncBuiltinESMExports()
+`
+
 /**
  * A Tutti that can update itself, without the minutes that an executable takes to build. Each version is a script that
- * starts a copy of the build, with the variables that an AppImage would set.
+ * starts a copy of the build, which takes that script for its own executable.
  */
 export async function updatable() {
   const release = await releaseSite()
@@ -73,8 +79,13 @@ export async function updatable() {
     }
     if (migration) place.write(join(root, 'prisma/migrations/9999_next/migration.sql'), migration)
     writeReleaseSource(root, release.variables)
-    const variables = `APPIMAGE="$0" APPDIR="${dirname(process.execPath)}"`
-    return `#!/bin/sh\n${first}\n${variables} exec "${process.execPath}" "${root}/bin/tutti.js" "$@"\n`
+    const preload = place.write(join(root, 'as-executable.cjs'), AS_EXECUTABLE)
+    // Like the executable, the script also starts Tutti's server and its helper processes.
+    return `#!/bin/sh
+${first}
+case "$1" in */bin/tutti.js) shift ;; *-host.js) exec "${process.execPath}" "$@" ;; esac
+EXECUTABLE="$0" exec "${process.execPath}" --require "${preload}" "${root}/bin/tutti.js" "$@"
+`
   }
 
   writeFileSync(program, build(OLD), { mode: 0o755 })

@@ -76,7 +76,7 @@ export function createAutostart(parts: Needs<'root' | 'home' | 'env'>, platform:
       const secret = kept.filter(({ key, value }) => /_proxy$/i.test(key) && value.includes('@'))
       const pairs = kept.filter((each) => !secret.includes(each)).map(({ key, value }) => [key, value])
       const variables: Record<string, string> = { ...Object.fromEntries(pairs), TUTTI_HOME: home }
-      const { command } = installationOf(root, env)
+      const { command } = installationOf(root)
       const broken = [...command, ...Object.values(variables)].find((text) => /\p{Cc}/u.test(text))
       if (broken)
         throw new Refusal(`A service cannot be given ${JSON.stringify(broken)}, which holds a control character.`)

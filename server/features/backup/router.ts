@@ -22,7 +22,7 @@ type Parts = Needs<'home' | 'root' | 'env' | 'runs'>
  * and a restore goes on after its report, to stop this server and start the next.
  */
 function command<Report>({ home, root, env }: Parts, args: string[], passphrase?: string): Promise<Report> {
-  const [program, ...first] = installationOf(root, env).command
+  const [program, ...first] = installationOf(root).command
   const all = [...first, ...args, ...(passphrase ? ['--passphrase-env', PASSPHRASE] : [])]
   const child = spawn(program, all, {
     cwd: parse(home).root,

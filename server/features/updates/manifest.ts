@@ -25,14 +25,11 @@ export type Manifest = z.infer<typeof manifestSchema>
 /** The manifest and its signature are one file, so that a release being published never serves one without the other. */
 const signedSchema = z.object({ manifest: z.string(), signature: z.string() })
 
-export const ASSET_NAME = /^tutti-(linux|macos|windows)-(x64|arm64)(\.exe|\.AppImage)?$/
+export const ASSET_NAME = /^tutti-(linux|macos|windows)-(x64|arm64)(\.exe)?$/
 
-export function assetNameOf(
-  isAppImage: boolean,
-  { platform, arch }: { platform: string; arch: string } = process,
-): string {
+export function assetNameOf({ platform, arch }: { platform: string; arch: string } = process): string {
   if (platform === 'win32') return `tutti-windows-${arch}.exe`
-  return `tutti-${platform === 'darwin' ? 'macos' : platform}-${arch}${isAppImage ? '.AppImage' : ''}`
+  return `tutti-${platform === 'darwin' ? 'macos' : platform}-${arch}`
 }
 
 export function isNewer(version: string, than: string): boolean {

@@ -53,7 +53,7 @@ function adviceFor({ kind }: Installation, root: string, hasRelease: boolean): s
 
 /** Finds and prepares new versions. It needs no database, so the command line can use it when no server is running. */
 export function createUpdater({ root, home, env, http }: Needs<'root' | 'home' | 'env' | 'http'>): Updater {
-  const installation = installationOf(root, env)
+  const installation = installationOf(root)
   const [program] = installation.command
   const release = releaseOf(root, http)
   const advice = adviceFor(installation, root, release !== undefined)
@@ -74,7 +74,7 @@ export function createUpdater({ root, home, env, http }: Needs<'root' | 'home' |
       if (!release || advice) throw new Refusal(String(advice))
       const { version, files } = await release.manifest(signal)
       if (!isNewer(version, own.version)) return undefined
-      const name = assetNameOf(installation.kind === 'appimage')
+      const name = assetNameOf()
       const file = files[name]
       if (!file) throw new Refusal(`Version ${version} was released without ${name}, which this computer needs.`)
       const staged = await stage({ program, version, env, download: (to) => release.download(name, file, to, signal) })
