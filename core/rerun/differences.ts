@@ -20,7 +20,7 @@ export interface WorkflowInRun {
 
 // These sets list the keys to ignore, so a new key in the file counts as a change until it is added here.
 const STEP_IGNORED_KEYS = new Set(
-  'name after batch approve onFailure forEach handoff model fallback choices maxTurns timeoutSeconds timeoutMinutes repeatable file workflow'.split(
+  'name after batch approve onFailure forEach handoff model fallback choices maxTurns cpuSeconds timeoutSeconds timeoutMinutes repeatable file workflow'.split(
     ' ',
   ),
 )

@@ -67,6 +67,14 @@ describe('a change to the workflow', () => {
   })
 
   test.each([
+    [{ type: 'code', run: 'return 1' }, { cpuSeconds: 60 }],
+    [{ type: 'command', run: 'echo 1' }, { timeoutSeconds: 60 }],
+  ])('of the time limit of %o keeps it', async (step, limit) => {
+    const planned = await plan(runOf(chain(step), ALL_DONE), { workflow: chain({ ...step, ...limit }) })
+    expect(actionsOf(planned)).toEqual({ a: 'keep', b: 'keep', c: 'keep' })
+  })
+
+  test.each([
     [chain({ instructions: 'Be brief.' }), 'Its definition changed.'],
     [chain({ outputs: ['b.md'] }), 'Its definition changed.'],
     [chain({ model: 'other/model' }), 'Its model changed.'],
