@@ -73,7 +73,9 @@ async function compareReading(): Promise<void> {
     const spans = readers.map((): number[] => [])
     for (let run = 0; run < RUNS; run++) {
       const bytes = Buffer.from(make(run))
-      for (const [index, reader] of readers.entries()) {
+      // They take turns to go first, since the first pays for collecting what making the file left behind.
+      const turns = [...readers.entries()]
+      for (const [index, reader] of run % 2 ? turns.reverse() : turns) {
         const began = performance.now()
         await reader.read(bytes, kind).catch((error) => {
           if (!/damaged|larger than/.test(error.message) || !/Damaged|Oversized/.test(kind)) throw error

@@ -8,7 +8,7 @@ import { ensurePrograms } from './package/programs.ts'
 import { ensureShells } from './shell-programs.ts'
 import { runTool } from './tools.ts'
 
-ensureDocumentPrograms({ withOffice: true })
+ensureDocumentPrograms({ forRelease: true })
 ensureCondaPrograms()
 ensureMailPrograms()
 ensureDesktopPrograms()

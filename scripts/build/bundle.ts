@@ -5,6 +5,7 @@ import { globSync } from 'tinyglobby'
 import { EXTENSIONS } from '#server/system/vm/protocol.ts'
 import { root } from '../tools.ts'
 import type { Part } from './part.ts'
+import { patches } from './patches.ts'
 import { englishZod, lazyBuiltins } from './plugins.ts'
 
 const dist = join(root, 'dist')
@@ -22,7 +23,7 @@ export async function bundleOf(name: string, entry: string, dir = dist): Promise
     platform: 'node',
     // Only native addons are dependencies. All else is bundled.
     external: Object.keys(dependencies),
-    plugins: [lazyBuiltins, englishZod],
+    plugins: [lazyBuiltins, englishZod, ...patches],
     transform: {
       target: 'node22.19',
       define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
@@ -83,7 +84,7 @@ function copyPlaywright(): void {
 
 export const bundle: Part = {
   title: 'the server and the command line',
-  inputs: ['{cli,core,server}/**', 'package.json', 'package-lock.json', 'scripts/build/{bundle,plugins}.ts'],
+  inputs: ['{cli,core,server}/**', 'package.json', 'package-lock.json', 'scripts/build/{bundle,patches,plugins}.ts'],
   output: 'dist',
   async build(): Promise<void> {
     for (const folder of [dist, join(root, '.cache/compile')]) rmSync(folder, { recursive: true, force: true })

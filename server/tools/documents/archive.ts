@@ -1,11 +1,15 @@
 import { posix } from 'node:path'
-import { crc32 } from 'node:zlib'
+import { StringDecoder } from 'node:string_decoder'
+import { crc32, inflateRawSync } from 'node:zlib'
 import { SaxesParser } from 'saxes'
 import { type Entry, fromBufferPromise } from 'yauzl'
 import { Refusal } from '#core/errors/refusal.ts'
 
 const MAX_ENTRIES = 20_000
 export const MAX_UNPACKED_BYTES = 100 * 2 ** 20
+/** A stream takes longer than the unpacking itself, so a part up to this size is unpacked at once. */
+const SMALL_PART_BYTES = 2 ** 21
+const DEFLATED = 8
 
 /** Tags come without their namespace prefix. `close` gets the text since the last tag. */
 export interface Visitor {
@@ -35,7 +39,7 @@ export interface PackedPart {
   pieces: Buffer[]
 }
 
-/** The zip of XML parts that a Word, PowerPoint or Excel file is. Parts are streamed, and never held whole. */
+/** The zip of XML parts that a Word, PowerPoint or Excel file is. Large parts are streamed. */
 export interface Archive {
   has(part: string): boolean
   visit(part: string, visitor: Visitor): Promise<void>
@@ -68,14 +72,24 @@ export async function openArchive(bytes: Buffer, name: string): Promise<Archive>
     return Buffer.concat(await (await zip.openReadStreamPromise(take(part))).toArray())
   }
 
+  async function piecesOf(entry: Entry): Promise<Iterable<Buffer> | AsyncIterable<Buffer>> {
+    const { compressionMethod, compressedSize, uncompressedSize } = entry
+    if (compressionMethod !== DEFLATED || entry.isEncrypted() || uncompressedSize > SMALL_PART_BYTES) {
+      return zip.openReadStreamPromise(entry)
+    }
+    const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true })
+    const packed = bytes.subarray(fileDataStart, fileDataStart + compressedSize)
+    return [inflateRawSync(packed, { maxOutputLength: uncompressedSize || 1, chunkSize: uncompressedSize + 64 })]
+  }
+
   async function visit(part: string, visitor: Visitor): Promise<void> {
     const entry = take(part)
     const parser = parserFor(visitor)
-    const decoder = new TextDecoder()
+    const decoder = new StringDecoder()
     let checksum = 0
-    for await (const chunk of await zip.openReadStreamPromise(entry)) {
+    for await (const chunk of await piecesOf(entry)) {
       checksum = crc32(chunk, checksum)
-      parser.write(decoder.decode(chunk, { stream: true }))
+      parser.write(decoder.write(chunk))
     }
     parser.close()
     if (checksum !== entry.crc32) throw new Error(`its part ${part} fails its checksum.`)
@@ -121,12 +135,12 @@ function parserFor({ open, close, text: onText }: Visitor): SaxesParser {
   let text = ''
   parser.on('opentag', ({ name, attributes }) => {
     text = ''
-    // `:id` asks for `id` under any prefix, which is another attribute than a bare `id`.
-    open?.(local(name), (key) =>
-      key.startsWith(':')
-        ? attributes[Object.keys(attributes).find((one) => one.endsWith(key)) ?? '']
-        : attributes[key],
-    )
+    open?.(local(name), (key) => {
+      if (key[0] !== ':') return attributes[key]
+      // `:id` asks for `id` under any prefix, which is another attribute than a bare `id`.
+      for (const one in attributes) if (one.endsWith(key)) return attributes[one]
+      return undefined
+    })
   })
   for (const event of ['text', 'cdata'] as const) {
     parser.on(event, (more) => {

@@ -93,11 +93,30 @@ test('a PDF keeps a cell under its heading, with its fields and comments', async
 test.each([
   ['a thin box', '77 703 16 0.6 re f', 'may ~~not~~ go'],
   ['a moved stroke', 'q 2 0 0 2 50 0 cm 0.3 w 13.5 351.7 m 29.5 351.7 l S Q', 'may ~~not go~~'],
+  ['a stroke after a thick one', 'q 12 w 0 0 m 9 0 l S Q 77 703 m 93 703 l S', 'may ~~not~~ go'],
+  ['a thick stroke', '12 w 50 703 m 109 703 l S', 'may not go'],
+  ['a path that only clips', '77 703 16 0.6 re W n', 'may not go'],
   ['an underline', '77 698 16 0.6 re f', 'may not go'],
   ["a chart's grid", '10 703 m 500 703 l S', 'may not go'],
   ['a highlight', '77 697 16 13 re f', 'may not go'],
 ])('words in a PDF with %s', async (_, drawing, text) => {
   expect(await read(pdf([`${words('may not go')} ${drawing}`]))).toBe(`[PDF page 1]\n${text}`)
+})
+
+test('a line strikes out words on a turned page, and where one drawing of it is used twice', async () => {
+  const turned = pdf([`0 1 -1 0 800 0 cm 1 0 0 1 0 -400 cm ${words('may not go')} 77 703 16 0.6 re f`])
+  expect(await read(turned)).toContain('may ~~not~~ go')
+  const line = '0 0 16 0.6 re f'
+  const form = `9 0 obj\n<</Subtype/Form/BBox[0 0 20 2]/Length ${line.length}>>\nstream\n${line}\nendstream\nendobj\n`
+  const file = pdf([`${words('may not go')} /X Do 1 0 0 1 77 703 cm /X Do`])
+    .replace('/Resources<<', '/Resources<</XObject<</X 9 0 R>>')
+    .replace('trailer', `${form}trailer`)
+  expect(await read(file)).toContain('may ~~not~~ go')
+})
+
+test('a part of a Word file may begin with a byte order mark', async () => {
+  const xml = `\ufeff<?xml version="1.0"?><w:document>${p('Köln')}</w:document>`
+  expect(await read(word('', { 'word/document.xml': xml }))).toBe('Köln')
 })
 
 test('a PDF whose font names the wrong letters is marked, and counts as a scan', async () => {

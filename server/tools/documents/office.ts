@@ -15,7 +15,7 @@ export async function readOffice(bytes: Buffer, name: string): Promise<Parsed> {
     return (await import('./older.ts')).readOlder(bytes, name)
   }
   const sections = await (/^word/i.test(main) ? readWord : readSlides)(archive, main)
-  const isNeeded = !sections.some(({ text }) => hasText(text))
+  const isNeeded = sections.some(({ text }) => text.includes(PICTURE)) && !sections.some(({ text }) => hasText(text))
   const scans: Parsed['scans'] = []
   for (const section of sections) {
     if (!section.part || !section.text.includes(PICTURE) || hasText(section.text)) continue

@@ -6,7 +6,9 @@ import type { Parsed } from './job.ts'
 import { SCAN_MARK } from './marks.ts'
 import { isGarbled } from './pdf-garbled.ts'
 import { layOut, type Piece } from './pdf-layout.ts'
-import { joinMarks, openStrikeFinder, type StrikeFinder } from './pdf-struck.ts'
+import type { Letters } from './pdf-letters.ts'
+import type { RuleItem } from './pdf-rules.ts'
+import { findStruck, joinMarks, withMarks } from './pdf-struck.ts'
 
 const GARBLED =
   '[The text above seems to be rubbish, because a font names the wrong letters. Believe only the picture.]'
@@ -28,13 +30,19 @@ class BinaryDataFactory {
 }
 
 export async function readPdf(bytes: Buffer, name: string): Promise<Parsed> {
-  const options = { verbosity: 0, BinaryDataFactory, useWorkerFetch: false, cMapPacked: true }
+  // PDF.js cannot open a file without this key either, but it first searches all of the file for a way to mend it.
+  if (bytes.lastIndexOf('/Root') < 0) throw new Error('it has no list of its pages. It may have been cut off.')
+  const options = { verbosity: 0, BinaryDataFactory, useWorkerFetch: false, useSystemFonts: true, cMapPacked: true }
   // The bytes are copied, because the library detaches the buffer that it is given.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), options).catch((error: Error) => {
     throw error.name === 'PasswordException' ? new Refusal(`${name} has a password. Save a copy without one.`) : error
   })
-  // PDFium refuses some damaged files whose text can still be read.
-  const strikes = await openStrikeFinder(bytes).catch(() => undefined)
+  let letters: Promise<Letters | undefined> | undefined
+  function loadLetters(): Promise<Letters | undefined> {
+    // PDFium refuses some damaged files whose text can still be read.
+    letters ??= import('./pdf-letters.ts').then(({ openLetters }) => openLetters(bytes).catch(() => undefined))
+    return letters
+  }
   try {
     if (pdf.numPages > MAX_PAGES) throw new Refusal(`${name} has more than 2,000 pages. Split it.`)
     // Asking each page for its annotations takes time. Their key is in the bytes, unless objects are packed in streams.
@@ -43,7 +51,7 @@ export async function readPdf(bytes: Buffer, name: string): Promise<Parsed> {
     const scans: Parsed['scans'] = []
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number)
-      const { text, notes } = await contentOf(page, mayHaveNotes, strikes)
+      const { text, notes } = await contentOf(page, mayHaveNotes, loadLetters)
       const isScan = text === '' || notes.includes(GARBLED) || (isSparse(text) && (await hasLargePicture(page)))
       if (isScan) scans.push({ place: [number], isNeeded: text === '' })
       pages.push([`[PDF page ${number}]`, text, ...notes, isScan && SCAN_MARK].filter(Boolean).join('\n'))
@@ -53,10 +61,9 @@ export async function readPdf(bytes: Buffer, name: string): Promise<Parsed> {
     else if (bytes.includes('/Subtype/Image') || bytes.includes('/Subtype /Image')) {
       pages.push('[pictures beside the text of this PDF, not read]')
     }
-    if (!strikes) pages.push('[lines that may strike out words in this PDF, not read]')
     return { text: pages.join('\n\n'), scans }
   } finally {
-    strikes?.close()
+    ;(await letters)?.close()
     await pdf.loadingTask.destroy()
   }
 }
@@ -65,7 +72,7 @@ export async function readPdf(bytes: Buffer, name: string): Promise<Parsed> {
 async function contentOf(
   page: PdfPage,
   mayHaveNotes: boolean,
-  strikes?: StrikeFinder,
+  loadLetters: () => Promise<Letters | undefined>,
 ): Promise<{ text: string; notes: string[] }> {
   const [{ items }, annotations] = await Promise.all([page.getTextContent(), mayHaveNotes ? page.getAnnotations() : []])
   const pieces = items.filter((item) => 'str' in item) as Piece[]
@@ -81,7 +88,14 @@ async function contentOf(
     }
   }
   const isRubbish = isGarbled(pieces)
-  const text = strikes?.mark(page.pageNumber, pieces) ? joinMarks(layOut(pieces)) : layOut(pieces)
+  const rules = (items as Partial<RuleItem>[]).map(({ rule }) => rule).filter((rule) => rule !== undefined)
+  const struck = findStruck(pieces, rules)
+  if (struck.size > 0) {
+    const letters = (await loadLetters())?.on(page.pageNumber) ?? []
+    if (letters.length === 0) notes.push('[lines that may strike out words on this page, not read]')
+    else for (const [piece, through] of struck) piece.str = withMarks(piece, through, letters)
+  }
+  const text = struck.size > 0 ? joinMarks(layOut(pieces)) : layOut(pieces)
   // A font with no table of its characters gives control codes or private ones, and only its picture can be read.
   const unknown = text.match(/[^\n -~\xa0-\udfff\uf900-\ufffc]/g)?.length ?? 0
   if (unknown > 0 && /[^\P{Cc}\n]/u.test(text)) notes.push('[some letters in a font that does not name them, not read]')

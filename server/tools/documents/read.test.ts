@@ -38,6 +38,18 @@ describe('text', () => {
     expect(pages.map((page) => page.replace(/\n\[Page \d of 3.*\]$/, '')).join('')).toBe(whole)
     await expect(read(whole, 'f', 4)).rejects.toThrow('it has 3 pages')
   })
+
+  test('of over a megabyte is paged with nothing lost, and with no part of a secret', async () => {
+    const whole = `${'x'.repeat(35_996)}sk-secret${'🎻'.repeat(50_000)}${'Köln 東京\r\n'.repeat(70_000)}`
+    const [bytes, redact] = [Buffer.from(whole), (text) => text.replaceAll('sk-secret', '#')]
+    let joined = ''
+    for (let page = 1, pages = 1; page <= pages; page++) {
+      const part = await documents.read(bytes, 'f', { page, redact })
+      joined += textOf(part.parts).replace(/\n\[Page \d+ of .*\]$/, '')
+      pages = part.pages
+    }
+    expect(joined.replace('##', '#')).toBe(redact(whole).replaceAll('\r', ''))
+  })
 })
 
 test('an image is kept, with the type that its bytes have', async () => {
@@ -149,6 +161,7 @@ describe('a file that cannot be read is refused with its name and the cause', ()
     ['a locked PDF', () => pdf([words('x')], { trailer: locked }), /has a password/],
     ['a damaged image', () => Buffer.from('ffd8ff', 'hex'), /damaged/],
     ['a damaged PDF', () => '%PDF-1.4\nnothing', /damaged/],
+    ['a cut-off PDF', () => pdf([words('x')]).slice(0, -60), /damaged.*cut off/],
     ['a cut-off old Office file', () => Buffer.from('d0cf11e0a1b11ae1', 'hex'), /damaged/],
     ['a cut-off Word file', () => word(p('x')).subarray(0, 200), /damaged/],
     [

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '#core/errors/refusal.ts'
 import { type Part, textPart } from '#core/run/message.ts'
@@ -12,12 +13,15 @@ import { documentFormatOf, formatOf } from './format.ts'
 import { createParserHosts, type ParserHosts } from './hosts.ts'
 import { MAX_CHARACTERS, type Parsed, type Picture, type Scan } from './job.ts'
 import { hasText, SCAN_MARK } from './marks.ts'
+import { inPieces } from './text-pieces.ts'
 
 export const MAX_DOCUMENT_BYTES = 50 * 2 ** 20
 /** A long text is cached for this long after a page of it was read, so that the next page needs no parsing. */
 const CACHED_MS = 120_000
 /** Starting a process takes longer than reading most files, so an idle one waits this long for the next file. */
 const IDLE_MS = 5000
+/** From this size on, plain UTF-8 is decoded only around the page that is asked for. */
+const LARGE_TEXT_BYTES = 2 ** 20
 
 export interface Document {
   parts: Part[]
@@ -86,8 +90,13 @@ export function createDocuments(root: string, clock: Clock): Documents {
         const parts = (await import('./image.ts')).readImage(bytes, name, storeBlob ?? (() => ''))
         return { parts, pages: 1, kind: 'image' }
       }
-      const parsed = await parse(bytes, name, signal)
       const kind = documentFormatOf(bytes, name) ? 'document' : 'text'
+      if (kind === 'text' && page !== 'all' && lines === undefined && isLargeUtf8(bytes)) {
+        const read = (start: number, length: number): Buffer => bytes.subarray(start, start + length)
+        const { text, pages } = await inPieces({ size: bytes.length, read }, redact).page(page)
+        return { parts: [textPart(noteOnDamage(text) + text)], pages, kind }
+      }
+      const parsed = await parse(bytes, name, signal)
       const whole = redact(parsed.text)
       if (lines !== undefined) return { parts: [textPart(await numberedLines([whole], lines))], pages: 1, kind }
       const mark = parsed.scans.length > 0 ? SCAN_MARK : undefined
@@ -105,9 +114,7 @@ export function createDocuments(root: string, clock: Clock): Documents {
           throw new Refusal(`${name} has no text: it looks like a scan. Have a model read it, or run OCR on it.`)
         }
       }
-      const isDamaged = kind === 'text' && whole.includes('\ufffd')
-      const note = isDamaged ? '[Each \ufffd stands for bytes that are not UTF-8. Do not guess them.]\n' : ''
-      return { parts: [textPart(note + text)], pages, kind }
+      return { parts: [textPart((kind === 'text' ? noteOnDamage(whole) : '') + text)], pages, kind }
     },
     readRows: ({ absolute, relative }, sheet, signal) =>
       hosts.run({ kind: 'rows', name: relative, file: { absolute, relative }, sheet }, signal),
@@ -129,6 +136,14 @@ export function createDocuments(root: string, clock: Clock): Documents {
     },
   }
   return documents
+}
+
+function isLargeUtf8(bytes: Buffer): boolean {
+  return bytes.length > LARGE_TEXT_BYTES && bytes.length <= MAX_DOCUMENT_BYTES && isUtf8(bytes) && !bytes.includes(0)
+}
+
+function noteOnDamage(text: string): string {
+  return text.includes('\ufffd') ? '[Each \ufffd stands for bytes that are not UTF-8. Do not guess them.]\n' : ''
 }
 
 export function checkSize(size: number, name: string): void {

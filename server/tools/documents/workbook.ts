@@ -221,7 +221,11 @@ export function showCell({ type, style, value, formula }: Cell, { strings, style
 
 export function columnOf(address: string): number {
   let column = 0
-  for (const letter of /^[A-Z]{0,3}/.exec(address)?.[0] ?? '') column = column * 26 + letter.charCodeAt(0) - 64
+  for (let at = 0; at < 3 && at < address.length; at++) {
+    const letter = address.charCodeAt(at) - 64
+    if (letter < 1 || letter > 26) break
+    column = column * 26 + letter
+  }
   return column
 }
 
