@@ -58,6 +58,12 @@ test('an OpenDocument text has its comments, hidden words and raised digits mark
   expect(text).toBe('Total 900[comment: 90 R&D], 10^3 [hidden text: not] due')
 })
 
+test('a model is not told that equations are left out where it gets them', async () => {
+  const rtf = '{\\rtf1 Half {\\mmath{\\*\\moMath{\\mf{\\mnum{\\mr 1}}{\\mden{\\mr 2}}}}}\\par}'
+  const [note, text] = (await documents.readText(Buffer.from(rtf), 'a.rtf')).split('\n')
+  expect([note.includes('equations'), text]).toEqual([false, 'Half $\\frac{1}{2}$'])
+})
+
 test('a tracked deletion in a .doc file reads as struck out', async () => {
   const text = 'You may not leave.\r'
   const [textAt, pageAt] = [1024, 1536]

@@ -12,12 +12,15 @@ import { openXls } from './xls.ts'
 initSync({ module: readFileSync(join(import.meta.dirname, 'anydoc.wasm')) })
 
 const XLS_LOSSES = 'links, pictures and charts'
-const PROSE_LOSSES =
-  'pictures, charts, text boxes, comments, equations, headers, the marks of hidden text and the raising of digits (10² may read 102)'
+const MARKUP_LOSSES =
+  'pictures, charts, text boxes, comments, headers, the marks of hidden text and the raising of digits (10² may read 102)'
+const PROSE_LOSSES = `equations, ${MARKUP_LOSSES}`
 const LOSSES: Record<string, string> = {
   xlsx: 'comments, links, pictures, currency formats and the marks of hidden rows',
-  odt: 'pictures, charts, equations and headers',
-  odp: 'pictures, charts, comments and equations',
+  odt: 'pictures, charts and headers',
+  odp: 'pictures, charts and comments',
+  rtf: MARKUP_LOSSES,
+  epub: MARKUP_LOSSES,
 }
 const ODT_TYPE = 'application/vnd.oasis.opendocument.text'
 const LOCKED_STREAM = Buffer.from('EncryptedPackage', 'utf16le')
