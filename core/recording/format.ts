@@ -1,8 +1,9 @@
 import { stringify } from 'yaml'
 import * as z from 'zod'
+import { withPauses } from '../collections/stages.ts'
 import { messageOf, Refusal } from '../errors/refusal.ts'
 import { clip } from '../text/format.ts'
-import { readLongYaml } from '../text/yaml.ts'
+import { readYamlInStages } from '../text/yaml.ts'
 import { schemaFaults } from '../workflow/validate.ts'
 
 export const RECORDING_VERSION = 1
@@ -136,7 +137,7 @@ export async function readRecording(source: string, fileName: string, pause: () 
   const refusal = (why: string): Refusal => new Refusal(`${fileName} ${why}`, 'invalid')
   let value: { recording?: unknown } | null
   try {
-    const document = await readLongYaml(source, { maxParts: MAX_PARTS }, pause)
+    const document = await withPauses(readYamlInStages(source, { maxParts: MAX_PARTS }), pause)
     if (document.errors[0]) throw document.errors[0]
     value = document.toJS({ maxAliasCount: 0 })
   } catch (error) {

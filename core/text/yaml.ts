@@ -11,6 +11,7 @@ import {
   Scalar,
   YAMLParseError,
 } from 'yaml'
+import { atOnce, type Stages } from '../collections/stages.ts'
 import { count } from './format.ts'
 
 /**
@@ -132,7 +133,7 @@ function explain(error: YAMLParseError, text: string): void {
 function* readInSteps(
   text: string,
   { maxParts = MAX_PARTS, schema = 'core', ...options }: YamlOptions,
-): Generator<void, Document> {
+): Stages<Document> {
   // Merge keys and ordered maps, which a directive or a tag could switch on, take more than linear time.
   const plain = { merge: false, resolveKnownTags: false, uniqueKeys: false, logLevel: 'silent' } as const
   const parser = Object.assign(new BoundedParser(), { maxParts })
@@ -171,7 +172,7 @@ function* readInSteps(
 }
 
 /** Text that is not YAML has an error at every character, and their stack traces would cost far more than the parsing. */
-function nextStep(steps: Generator<void, Document>): Document | undefined {
+function nextStep(steps: Stages<Document>): Document | undefined {
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 0
   try {
@@ -182,17 +183,13 @@ function nextStep(steps: Generator<void, Document>): Document | undefined {
 }
 
 /** `parseDocument` for text from outside, in bounded time and memory. Text past a limit gets an error in `errors`. */
-export function readYaml(text: string, options: YamlOptions = {}): Document {
-  for (const steps = readInSteps(text, options); ; ) {
+export function* readYamlInStages(text: string, options: YamlOptions = {}): Stages<Document> {
+  for (const steps = readInSteps(text, options); ; yield) {
     const document = nextStep(steps)
     if (document) return document
   }
 }
 
-/** Does the same, and awaits `pause` between short pieces of the work. */
-export async function readLongYaml(text: string, options: YamlOptions, pause: () => unknown): Promise<Document> {
-  for (const steps = readInSteps(text, options); ; await pause()) {
-    const document = nextStep(steps)
-    if (document) return document
-  }
+export function readYaml(text: string, options?: YamlOptions): Document {
+  return atOnce(readYamlInStages(text, options))
 }

@@ -1,6 +1,7 @@
 import { type Document, isMap, isScalar, isSeq, type Scalar } from 'yaml'
 import * as z from 'zod'
-import { readYaml, type YamlOptions } from '../text/yaml.ts'
+import { atOnce, type Stages } from '../collections/stages.ts'
+import { readYamlInStages, type YamlOptions } from '../text/yaml.ts'
 import { scalar } from './keys.ts'
 import { workflowSchema, worldSchema } from './schema.ts'
 
@@ -77,8 +78,8 @@ function meantValue(node: Scalar, root: Schema, path: readonly (string | number)
  * Reads a workflow or world file. Where its schema takes text, a scalar such as `1.10` or `01234` stays as it was
  * typed. Loading and saving both read through this, so an edit elsewhere in the file leaves such a value alone.
  */
-export function readWorkflowDocument(text: string, options?: YamlOptions): Document {
-  const document = readYaml(text, options)
+export function* readDocumentInStages(text: string, options?: YamlOptions): Stages<Document> {
+  const document = yield* readYamlInStages(text, options)
   if (document.errors.length > 0) return document
   const root = isMap(document.contents) && document.contents.has('workflows') ? worldSchema : workflowSchema
   const path: (string | number)[] = []
@@ -100,6 +101,11 @@ export function readWorkflowDocument(text: string, options?: YamlOptions): Docum
     }
   }
 
+  yield
   visit(document.contents)
   return document
+}
+
+export function readWorkflowDocument(text: string, options?: YamlOptions): Document {
+  return atOnce(readDocumentInStages(text, options))
 }

@@ -1,6 +1,8 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs'
 import { LRUCache } from 'lru-cache'
 import type { Document } from 'yaml'
+import { entry } from '#core/collections/maps.ts'
+import { withPauses } from '#core/collections/stages.ts'
 import { messageOf, Refusal } from '#core/errors/refusal.ts'
 import { convert } from '#core/import/convert.ts'
 import { quoteArgument } from '#core/text/argument.ts'
@@ -9,7 +11,9 @@ import { describeFaults } from '#core/workflow/fault.ts'
 import { type ParsedFile, type ParsedWorkflow, parseWorkflowFile } from '#core/workflow/parse.ts'
 import type { Patched } from '#core/workflow/patch/patch.ts'
 import { isImportable, isOnShare, isPackage } from '#core/workflow/paths.ts'
+import { readDocumentInStages } from '#core/workflow/read-document.ts'
 import { MAX_FILE_BYTES, type Workflow } from '#core/workflow/schema.ts'
+import { giveWay } from '#server/system/give-way.ts'
 
 /** Lists read every known file in turn, so a cache that is one file too small would never hit. */
 const CACHED_BYTES = 16 * 2 ** 20
@@ -33,6 +37,8 @@ export interface LoadedFile extends ParsedFile {
 export interface Loader {
   /** Refuses a file that cannot be read. Faults in its text are part of the result. */
   read(file: string): LoadedFile
+  /** Parses a file with pauses, so that a `read` just after it does not hold up the server. It never refuses. */
+  preload(file: string): Promise<void>
   /** Refuses, with every fault and its line, a workflow that cannot run. */
   load(ref: WorkflowRef): { file: string; workflow: Workflow }
   /** Whether the file at this real path has lately been opened, saved or run. */
@@ -93,6 +99,8 @@ export function createLoader(): Loader {
     sizeCalculation: ({ bytes }) => bytes.length + ENTRY_BYTES,
   })
 
+  const parsing = new Map<string, Promise<void>>()
+
   function remember(bytes: Buffer, loaded: LoadedFile): LoadedFile {
     cache.set(loaded.file, { bytes, loaded })
     return loaded
@@ -119,8 +127,26 @@ export function createLoader(): Loader {
     return remember(bytes, parse(file, text))
   }
 
+  async function parseAhead(file: string, bytes: Buffer): Promise<void> {
+    const text = textOf(file, bytes)
+    if (isImportable(file) || isPackage(file, text)) return
+    const document = await withPauses(readDocumentInStages(text.replace(/^\uFEFF/, '')), giveWay)
+    await giveWay()
+    remember(bytes, parse(file, text, document))
+    await giveWay()
+  }
+
+  async function preload(path: string): Promise<void> {
+    const file = realFile(path, MAX_FILE_BYTES)
+    const bytes = bytesOf(file)
+    if (isPackage(path) || cache.get(file)?.bytes.equals(bytes)) return
+    await entry(parsing, file, () => parseAhead(file, bytes).finally(() => parsing.delete(file)))
+  }
+
   return {
     read,
+    // The `read` that follows reports whatever is wrong.
+    preload: (path) => preload(path).catch(() => {}),
     hasRead: (file) => cache.has(file),
     wrote: (file, { text, document }) => void remember(Buffer.from(text), parse(file, text, document)),
     load(ref) {

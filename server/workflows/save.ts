@@ -1,6 +1,7 @@
 import { accessSync, constants, fsyncSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { stringify } from 'yaml'
+import { atOnce, type Stages, withPauses } from '#core/collections/stages.ts'
 import { messageOf, Refusal } from '#core/errors/refusal.ts'
 import { type Applied, applyEdits, type EditOptions } from '#core/workflow/edits/apply.ts'
 import { type Data, isData, same, setIn } from '#core/workflow/edits/data.ts'
@@ -8,7 +9,7 @@ import type { Edit } from '#core/workflow/edits/edit.ts'
 import { applyWorldEdit, type WorldEdit } from '#core/workflow/edits/world.ts'
 import { describeFaults } from '#core/workflow/fault.ts'
 import type { WorkflowIdentity } from '#core/workflow/key.ts'
-import { nestInWorld, type Patched, parsed, patchText } from '#core/workflow/patch/patch.ts'
+import { nestInWorld, type Patched, patchInStages } from '#core/workflow/patch/patch.ts'
 import { isImportable } from '#core/workflow/paths.ts'
 import { MAX_FILE_BYTES } from '#core/workflow/schema.ts'
 import { type Channel, createChannel } from '#server/system/channel.ts'
@@ -19,8 +20,6 @@ import { createCommentMemory } from './comment-memory.ts'
 import { type LoadedFile, type Loader, pickWorkflow, textOf, type WorkflowRef } from './load.ts'
 
 type Edited = Applied & { revision: string }
-/** Work that may pause wherever it yields. */
-type Stages<Result> = Generator<void, Result>
 
 /** Every change to a workflow file goes through here. A call with no promise reads, changes and writes in one tick. */
 export interface Saver {
@@ -88,21 +87,6 @@ function saveOver({ file, text }: LoadedFile, next: string): void {
   }
 }
 
-function atOnce<Result>(stages: Stages<Result>): Result {
-  for (;;) {
-    const { done, value } = stages.next()
-    if (done) return value
-  }
-}
-
-async function withPauses<Result>(stages: Stages<Result>, signal?: AbortSignal): Promise<Result> {
-  for (; ; await giveWay()) {
-    signal?.throwIfAborted()
-    const { done, value } = stages.next()
-    if (done) return value
-  }
-}
-
 export function createSaver(loader: Loader): Saver {
   const saved = createChannel<[file: string, earlier: LoadedFile]>()
   const renamed: Saver['renamed'] = createChannel()
@@ -114,9 +98,8 @@ export function createSaver(loader: Loader): Saver {
 
   function* patch(loaded: LoadedFile, text: string, data: unknown): Stages<Patched> {
     const known = last?.deref()
-    const { document } = known?.text === text ? known : parsed(text)
-    yield
-    const patched = patchText(text, data, isJson(loaded), document, comments.for(loaded.file))
+    const document = known?.text === text ? known.document : undefined
+    const patched = yield* patchInStages(text, data, isJson(loaded), document, comments.for(loaded.file))
     yield
     return patched
   }
@@ -161,7 +144,11 @@ export function createSaver(loader: Loader): Saver {
     renamed,
     opened: comments.opened,
     edit: (...given) => atOnce(edit(...given)),
-    editWithPauses: (ref, edits, options, signal) => withPauses(edit(ref, edits, options), signal),
+    editWithPauses: (ref, edits, options, signal) =>
+      withPauses(edit(ref, edits, options), async () => {
+        await giveWay()
+        signal?.throwIfAborted()
+      }),
 
     editWorld(file, edit) {
       const loaded = loader.read(file)

@@ -1,7 +1,8 @@
 import { type Document, isMap, visit } from 'yaml'
+import { atOnce, type Stages } from '../../collections/stages.ts'
 import { Refusal } from '../../errors/refusal.ts'
 import { idOf, same } from '../edits/data.ts'
-import { readWorkflowDocument } from '../read-document.ts'
+import { readDocumentInStages } from '../read-document.ts'
 import { commentedSteps, findSnippet, type Snippet } from './comments.ts'
 import { jsonIndent } from './entries.ts'
 import { endOf, indented, lineStart, render, type Source, type Splice, startOf } from './source.ts'
@@ -9,8 +10,12 @@ import { sync } from './sync.ts'
 
 const BOM = '\uFEFF'
 
+function parseInStages(text: string): Stages<Document> {
+  return readDocumentInStages(text, { keepSourceTokens: true })
+}
+
 function parse(text: string): Document {
-  return readWorkflowDocument(text, { keepSourceTokens: true })
+  return atOnce(parseInStages(text))
 }
 
 function dataOf(document: Document): unknown {
@@ -52,24 +57,14 @@ function spellOutAliases(source: Source, document: Document): void {
   })
 }
 
-function reread(text: string): Patched {
-  return { text, document: parse(text) }
-}
-
-function withBom(text: string, change: (body: string) => Patched): Patched {
-  const bom = text.startsWith(BOM) ? BOM : ''
-  const changed = change(text.slice(bom.length))
-  return { ...changed, text: bom + changed.text }
+function splitBom(text: string): [bom: string, body: string] {
+  return text.startsWith(BOM) ? [BOM, text.slice(BOM.length)] : ['', text]
 }
 
 /** Holds a file's text and its parsed document, which leaves out the byte order mark. */
 export interface Patched {
   text: string
   document: Document
-}
-
-export function parsed(text: string): Patched {
-  return withBom(text, (body) => ({ text: body, document: parse(body) }))
 }
 
 /** Remembers comments from one patch to the next, so that an entry which is put back or pasted has its own. */
@@ -112,41 +107,45 @@ function hooksOf(memory: CommentMemory, body: string, document: Document): Pick<
  * A YAML or JSON file that holds `data`, and differs from `text` only where the data does. Reading is nearly all of
  * the work, so pass the `document` of the patch that made `text`, if there is one.
  */
-export function patchText(
+export function* patchInStages(
   text: string,
   data: unknown,
   json: boolean,
   known?: Document,
   memory?: CommentMemory,
-): Patched {
-  return withBom(text, (body) => {
-    const document = known ?? parse(body)
-    const before = dataOf(document)
-    // A new block would swallow a deeply indented comment under it. Quoted text cannot.
-    for (const blocks of [true, false]) {
-      const hooks = blocks && memory && hooksOf(memory, body, document)
-      const source: Source = { text: body, json, blocks, splices: [], ...hooks }
-      if (!sync(source, document.contents, before, data)) break
-      spellOutAliases(source, document)
-      const patched = reread(spliced(body, source.splices))
-      if (holds(patched.document, data)) return patched
-    }
-    throw new Refusal('This change cannot be saved without disturbing the rest of the file. Make it in a text editor.')
-  })
+): Stages<Patched> {
+  const [bom, body] = splitBom(text)
+  const document = known ?? (yield* parseInStages(body))
+  const before = dataOf(document)
+  // A new block would swallow a deeply indented comment under it. Quoted text cannot.
+  for (const blocks of [true, false]) {
+    yield
+    const hooks = blocks && memory && hooksOf(memory, body, document)
+    const source: Source = { text: body, json, blocks, splices: [], ...hooks }
+    if (!sync(source, document.contents, before, data)) break
+    spellOutAliases(source, document)
+    const changed = spliced(body, source.splices)
+    const reread = yield* parseInStages(changed)
+    if (holds(reread, data)) return { text: bom + changed, document: reread }
+  }
+  throw new Refusal('This change cannot be saved without disturbing the rest of the file. Make it in a text editor.')
+}
+
+export function patchText(text: string, data: unknown, json: boolean): Patched {
+  return atOnce(patchInStages(text, data, json))
 }
 
 /** Turns a file of one workflow into a world that holds it, comments and all. */
 export function nestInWorld(text: string, json: boolean): string {
-  return withBom(text, (body) => {
-    const document = parse(body)
-    const root = document.contents
-    const flow = isMap(root) && root.flow
-    const [start, end] = flow ? [startOf(root), endOf(body, root)] : [lineStart(body, startOf(root)), body.length]
-    const unit = json ? jsonIndent(body) : '  '
-    const inner = indented(body.slice(start, end), unit + unit)
-    const world = flow ? `{\n${unit}"workflows": [\n${unit}${unit}${inner}\n${unit}]\n}` : `workflows:\n  - ${inner}`
-    const nested = reread(spliced(body, [{ start, end, text: world }]))
-    if (holds(nested.document, { workflows: [dataOf(document)] })) return nested
-    throw new Refusal('This file cannot take a second workflow as it is written. Put it under "workflows:" by hand.')
-  }).text
+  const [bom, body] = splitBom(text)
+  const document = parse(body)
+  const root = document.contents
+  const flow = isMap(root) && root.flow
+  const [start, end] = flow ? [startOf(root), endOf(body, root)] : [lineStart(body, startOf(root)), body.length]
+  const unit = json ? jsonIndent(body) : '  '
+  const inner = indented(body.slice(start, end), unit + unit)
+  const world = flow ? `{\n${unit}"workflows": [\n${unit}${unit}${inner}\n${unit}]\n}` : `workflows:\n  - ${inner}`
+  const nested = spliced(body, [{ start, end, text: world }])
+  if (holds(parse(nested), { workflows: [dataOf(document)] })) return bom + nested
+  throw new Refusal('This file cannot take a second workflow as it is written. Put it under "workflows:" by hand.')
 }

@@ -49,7 +49,8 @@ export const editorRouter = ({
 }: Needs<'store' | 'trust' | 'loader' | 'watcher' | 'saver' | 'home' | 'documents'>) =>
   router({
     /** Also watches the file from now on. */
-    outline: procedure.input(ofFile).query(({ input }) => {
+    outline: procedure.input(ofFile).query(async ({ input }) => {
+      await loader.preload(input.file)
       const loaded = loader.read(input.file)
       watcher.add(loaded.file)
       saver.opened(loaded)
@@ -57,7 +58,8 @@ export const editorRouter = ({
     }),
 
     /** Returns one workflow as it is written in its file, or null if the file is still at `revision`. */
-    read: procedure.input(ofWorkflow.extend({ revision: z.string().optional() })).query(({ input }) => {
+    read: procedure.input(ofWorkflow.extend({ revision: z.string().optional() })).query(async ({ input }) => {
+      await loader.preload(input.file)
       const version = versionOf(loader, input)
       return version.data && version.revision === input.revision ? null : version
     }),

@@ -29,6 +29,7 @@ export const workflowsRouter = ({ starter, trust, loader, summarizeServers }: Ro
     /** The pre-run checks, and the access that is asked for. Only a file that cannot be loaded is refused. */
     check: procedure.input(runRequest.extend({ env: environment })).query(async ({ input }) => {
       checkAttachments(input.files ?? [])
+      await loader.preload(input.file)
       const { resolved, ...inspection } = await starter.inspect(input, input.env)
       const { id, name, steps, inputs: declaredInputs } = resolved.workflow
       return {

@@ -6,7 +6,7 @@ import type { MemoryStore } from './store.ts'
 /** Records when each layer last changed, so that a re-run can tell whether earlier results are still valid. */
 export interface ChangeTimes {
   /** Must be called inside a write. */
-  touch(layer: Layer): void
+  touch(layer: Layer, now?: number): void
   of(layer: Layer): number
 }
 
@@ -15,8 +15,8 @@ export function openChangeTimes(memoryStore: MemoryStore, clock: Clock): ChangeT
   const of: ChangeTimes['of'] = (layer) => table.all().get(layer) ?? 0
   return {
     of,
-    touch(layer) {
-      if (of(layer) !== clock.now()) table.set(layer, clock.now())
+    touch(layer, now = clock.now()) {
+      if (of(layer) !== now) table.set(layer, now)
     },
   }
 }

@@ -63,15 +63,16 @@ export function openLines(memoryStore: MemoryStore, contexts: Contexts, changeTi
     return line
   }
 
-  function store(given: Line): Line {
+  function store(given: Line, now = clock.now()): Line {
     const line = { ...given, text: checkedText(given.text), status: given.kind === 'goal' ? given.status : undefined }
     const old = table.all().get(line.id)
     if (!old && table.all().size >= MAX_LINES)
       throw new Refusal(`Memory holds at most ${count(MAX_LINES, 'line')}. Delete some first.`)
     const context = contextIn(line.layer)
     if (context) contexts.ensure({ id: context, name: context })
-    const seen = (each: Line): string => [each.layer, each.kind, isCurrent(each, clock.now()), each.text].join()
-    if (!old || seen(old) !== seen(line)) for (const { layer } of old ? [old, line] : [line]) changeTimes.touch(layer)
+    const seen = (each: Line): string => [each.layer, each.kind, isCurrent(each, now), each.text].join()
+    if (!old || seen(old) !== seen(line))
+      for (const { layer } of old ? [old, line] : [line]) changeTimes.touch(layer, now)
     table.set(line.id, line)
     return line
   }
@@ -90,8 +91,8 @@ export function openLines(memoryStore: MemoryStore, contexts: Contexts, changeTi
       const twins = entry(known, normalized(draft), () => [])
       const twin = twins.find(({ layer }) => layer === draft.layer)
       const confirmedAt = Math.min(draft.confirmedAt ?? now, now)
-      if (twin) return confirmedAt > twin.confirmedAt ? store({ ...twin, confirmedAt }) : twin
-      const line = store({ ...draft, id: newId('line'), createdAt: now, confirmedAt })
+      if (twin) return confirmedAt > twin.confirmedAt ? store({ ...twin, confirmedAt }, now) : twin
+      const line = store({ ...draft, id: newId('line'), createdAt: now, confirmedAt }, now)
       twins.push(line)
       return line
     })
@@ -127,6 +128,6 @@ export function openLines(memoryStore: MemoryStore, contexts: Contexts, changeTi
         store({ ...old, text, kind, layer, status: status === 'active' ? undefined : status, confirmedAt: clock.now() })
       }),
     remove: (ids) => memoryStore.write(() => ids.map(find).flatMap(({ id }) => drop(id) ?? [])),
-    restore: (lines) => memoryStore.write(() => void lines.map(store)),
+    restore: (lines) => memoryStore.write(() => void lines.map((line) => store(line))),
   }
 }
