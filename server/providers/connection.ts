@@ -2,7 +2,7 @@ import { Refusal } from '#core/errors/refusal.ts'
 import { isCodingKind } from '#core/providers/coding-agents.ts'
 import { DEFAULT_TIMEOUT_SECONDS, presetOf } from '#core/providers/schema.ts'
 import { parseJson } from '#core/text/json.ts'
-import { type HttpOptions, withFetch } from '#server/system/http.ts'
+import { changing, type HttpOptions } from '#server/system/http.ts'
 import type { Connection } from './dialect.ts'
 import { MAX_REPLY_BYTES } from './failure.ts'
 import type { Account } from './saved.ts'
@@ -33,10 +33,7 @@ export function rewriting(
   connection: Connection,
   change: (url: string, options: HttpOptions) => [string, HttpOptions],
 ): Connection {
-  return {
-    ...connection,
-    http: withFetch((url, options = {}) => connection.http.request(...change(String(url), options))),
-  }
+  return { ...connection, http: changing(connection.http, (url, options) => change(String(url), options)) }
 }
 
 /** Every request of the connection carries the provider's own headers and body fields. */
@@ -57,13 +54,14 @@ export function connectTo(
     body,
     contextWindow,
     idleMs: Math.ceil(seconds * 1000),
-    http: withFetch((url, options = {}) =>
-      http.request(url, {
+    http: changing(http, (url, options) => [
+      url,
+      {
         ...options,
         headers: { 'user-agent': 'tutti', ...options.headers, ...headers },
         body: bodyWith(body, options.body),
         maxBytes: options.maxBytes ?? MAX_REPLY_BYTES,
-      }),
-    ),
+      },
+    ]),
   }
 }

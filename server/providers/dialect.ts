@@ -5,7 +5,7 @@ import type {
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider'
 import type { ServiceKind } from '#core/providers/schema.ts'
-import type { Http } from '#server/system/http.ts'
+import type { HttpClient } from '#server/system/http.ts'
 import type { NativeSchema } from './native-schema.ts'
 
 /** A connection holds a provider's address and key, and the HTTP client that reaches it. */
@@ -21,7 +21,7 @@ export interface Connection {
   /** The user chose this window. */
   contextWindow?: number
   idleMs: number
-  http: Pick<Http, 'request' | 'fetch'>
+  http: HttpClient
 }
 
 /** The response's headers come first, since they show the rate limit. */

@@ -14,7 +14,7 @@ import type { Terms } from './prices.ts'
 import { collectReply } from './reply.ts'
 import { toCallOptions } from './request.ts'
 import { planRetries } from './retries.ts'
-import { watchForSilence } from './silence.ts'
+import { createSilenceWatcher } from './silence.ts'
 import { holdsImages, withoutImages } from './without-images.ts'
 
 /** Waits are spread over this share of their length, so that calls do not all come back at once. */
@@ -55,6 +55,7 @@ export async function openModel(setup: ModelSetup): Promise<Model> {
   const { connection, name, terms, clock, redact, pacer = createPacer(clock, { until: 0 }) } = setup
   const dialect = (await APIS[connection.kind].dialect(connection, name)).connect(connection, name)
   const extrasOf = createExtras(dialect)
+  const watchForSilence = createSilenceWatcher(connection.idleMs)
   let canSee = true
   let answers = 0
 
@@ -91,7 +92,7 @@ export async function openModel(setup: ModelSetup): Promise<Model> {
       const seen = canSee ? request : await withoutImages(request, options, redact)
       const sent = { ...seen, maxOutputTokens: limit && Math.min(limit, ceiling) }
       const ticket = pacer.take() ?? (await waitInLine(pacer, connection, options, failure?.kind === 'limited'))
-      const watch = watchForSilence(options.signal, connection.idleMs, (ms) =>
+      const watch = watchForSilence(options.signal, (ms) =>
         options.onWait?.(`The provider "${connection.name}" has sent nothing for ${ms / 1000} s or more.`),
       )
       const reply = collectReply(sent, {

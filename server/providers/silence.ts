@@ -1,3 +1,5 @@
+import { entry } from '#core/collections/maps.ts'
+
 /** An attempt is aborted with this error when no part of a reply arrives in time. */
 export class Silence extends Error {}
 
@@ -11,28 +13,67 @@ export interface Watch {
   end(): void
 }
 
-/** The socket's own time-out is not enough, because keep-alive messages reset it indefinitely. */
-export function watchForSilence(caller: AbortSignal, idleMs: number, onQuiet?: (ms: number) => void): Watch {
-  caller.throwIfAborted()
-  const controller = new AbortController()
-  const passOn = (): void => controller.abort(caller.reason)
+interface Watched {
+  controller: AbortController
+  heardAt: number
+  isQuiet: boolean
+  onQuiet(ms: number): void
+}
+
+/** A signal walks through its listeners to add or remove one, so the calls of a wide run share one listener. */
+const followers = new WeakMap<AbortSignal, Set<AbortController>>()
+
+function followersOf(caller: AbortSignal): Set<AbortController> {
+  return entry(followers, caller, () => {
+    const controllers = new Set<AbortController>()
+    caller.addEventListener('abort', () => {
+      for (const controller of controllers) controller.abort(caller.reason)
+    })
+    return controllers
+  })
+}
+
+/**
+ * Gives the function that watches one attempt. All attempts share one timer. The socket's own time-out is not enough,
+ * because keep-alive messages reset it indefinitely.
+ */
+export function createSilenceWatcher(idleMs: number): (caller: AbortSignal, onQuiet: Watched['onQuiet']) => Watch {
   const quietMs = Math.min(QUIET_MS, idleMs / 2)
-  let last: NodeJS.Timeout | undefined
-  const first = setTimeout(() => {
-    last = setTimeout(() => controller.abort(new Silence()), idleMs - quietMs)
-    onQuiet?.(quietMs)
-  }, quietMs)
-  caller.addEventListener('abort', passOn)
-  return {
-    signal: controller.signal,
-    heard() {
-      first.refresh()
-      clearTimeout(last)
-    },
-    end() {
-      clearTimeout(first)
-      clearTimeout(last)
-      caller.removeEventListener('abort', passOn)
-    },
+  const all = new Set<Watched>()
+  let _timer: NodeJS.Timeout | undefined
+
+  function check(): void {
+    // No attempt that begins or is heard from now on is due any sooner than this.
+    let waitMs = quietMs
+    for (const watched of all) {
+      const silentMs = performance.now() - watched.heardAt
+      if (!watched.isQuiet && silentMs >= quietMs) {
+        watched.isQuiet = true
+        watched.onQuiet(quietMs)
+      }
+      if (silentMs >= idleMs) watched.controller.abort(new Silence())
+      else waitMs = Math.min(waitMs, (watched.isQuiet ? idleMs : quietMs) - silentMs)
+    }
+    _timer = all.size > 0 ? setTimeout(check, waitMs).unref() : undefined
+  }
+
+  return (caller, onQuiet) => {
+    caller.throwIfAborted()
+    const controller = new AbortController()
+    const watched: Watched = { controller, heardAt: performance.now(), isQuiet: false, onQuiet }
+    const following = followersOf(caller).add(controller)
+    all.add(watched)
+    _timer ??= setTimeout(check, quietMs).unref()
+    return {
+      signal: controller.signal,
+      heard() {
+        watched.heardAt = performance.now()
+        watched.isQuiet = false
+      },
+      end() {
+        all.delete(watched)
+        following.delete(controller)
+      },
+    }
   }
 }

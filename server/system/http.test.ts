@@ -72,3 +72,46 @@ test.each([
 ])('%s under %j goes through %s', (url, env, proxy) => {
   expect(proxyFor(new URL(url), env)?.host).toBe(proxy)
 })
+
+/** Sends early hints and one piece of a body, and then keeps the connection open. */
+async function endlessServer() {
+  const [paths, closed] = [[], Promise.withResolvers()]
+  const server = createServer((request, response) => {
+    paths.push(request.url)
+    response.on('close', closed.resolve)
+    response.writeEarlyHints({ link: '</a.css>; rel=preload' })
+    response.write('piece')
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const http = createHttp({})
+  onTestFinished(() => http.close().then(() => server.close().closeAllConnections()))
+  return { http, paths, closed: closed.promise, url: `http://127.0.0.1:${server.address().port}` }
+}
+
+test.each(['throws', 'aborts'])('a stream whose receiver %s fails with that cause, and is closed', async (how) => {
+  const { http, url, closed } = await endlessServer()
+  const [controller, cause, got] = [new AbortController(), new Error('Enough.'), []]
+  const streaming = http.stream(url, { signal: controller.signal }, ({ statusCode }) => {
+    got.push(statusCode)
+    return (bytes) => {
+      got.push(String(bytes))
+      if (how === 'throws') throw cause
+      controller.abort(cause)
+    }
+  })
+  await expect(streaming).rejects.toBe(cause)
+  await closed
+  expect(got).toEqual([200, 'piece'])
+})
+
+test('a stream that is aborted while it connects is never sent', async () => {
+  const { http, url, paths } = await endlessServer()
+  await http.load()
+  const [first, second] = [new AbortController(), new AbortController()]
+  const early = http.stream(`${url}/early`, { signal: first.signal }, () => () => {})
+  queueMicrotask(() => first.abort('stopped'))
+  await expect(early).rejects.toBe('stopped')
+  const later = http.stream(`${url}/later`, { signal: second.signal }, () => () => second.abort('read'))
+  await expect(later).rejects.toBe('read')
+  expect(paths).toEqual(['/later'])
+})

@@ -4,6 +4,8 @@ import { entry } from '#core/collections/maps.ts'
 import { messageOf } from '#core/errors/refusal.ts'
 import { type Environment, proxyFor } from './proxy.ts'
 
+type Undici = typeof import('undici').default
+
 export interface HttpOptions {
   method?: string
   headers?: Record<string, string>
@@ -15,12 +17,21 @@ export interface HttpOptions {
   maxBytes?: number
 }
 
-export type HttpResponse = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers' | 'body'>
+export type HttpHead = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers'>
+export type HttpResponse = HttpHead & Pick<Dispatcher.ResponseData, 'body'>
+
+/** Is called when a response begins, and gives the function that takes each piece of its body. */
+export type Receiver = (head: HttpHead) => (bytes: Buffer) => void
 
 /** Outbound HTTP, with connections kept alive and the proxy variables honoured. It follows no redirect. */
 export interface Http {
   /** The caller reads the body or calls its `dump`. Throws an `HttpError`, or the signal's reason. */
   request(url: string | URL, options?: HttpOptions): Promise<HttpResponse>
+  /**
+   * Hands over a body as it arrives, which costs much less than a stream object. It resolves at the body's end. If the
+   * receiver throws, the connection is closed.
+   */
+  stream(url: string | URL, options: HttpOptions, receiver: Receiver): Promise<void>
   /** `request` in the shape of `fetch`, for libraries that take one. */
   fetch(url: string | URL | Request, init?: RequestInit & Pick<HttpOptions, 'idleMs' | 'maxBytes'>): Promise<Response>
   proxyFor(url: URL): URL | undefined
@@ -28,6 +39,9 @@ export interface Http {
   load(): Promise<unknown>
   close(): Promise<void>
 }
+
+/** The ways to send a request. */
+export type HttpClient = Pick<Http, 'request' | 'stream' | 'fetch'>
 
 /** The server could not be reached. The message names the server and any proxy, and never a password. */
 class HttpError extends Error {
@@ -59,22 +73,6 @@ export function isTooLong(error: unknown): boolean {
   return error instanceof Error && (error.name === 'ResponseExceededMaxSizeError' || isTooLong(error.cause))
 }
 
-/** Reads a body as it arrives, at half the cost of `for await`. If `read` throws, the connection is closed. */
-export function readPieces({ body }: HttpResponse, read: (bytes: Buffer) => void): Promise<void> {
-  return new Promise((resolve, reject) => {
-    if (body.errored) reject(body.errored)
-    body.on('error', reject).on('end', resolve)
-    body.on('data', (bytes) => {
-      try {
-        if (!body.destroyed) read(bytes)
-      } catch (error) {
-        reject(error)
-        body.destroy()
-      }
-    })
-  })
-}
-
 /** `Readable.toWeb` is not used, because it throws an uncatchable error if it is cancelled while data is arriving. */
 function toStream(body: HttpResponse['body']): ReadableStream {
   const chunks = body.on('error', () => {})[Symbol.asyncIterator]()
@@ -97,9 +95,10 @@ function toResponse({ statusCode: status, headers, body }: HttpResponse): Respon
   return new Response(isEmpty ? null : toStream(body), { status, headers: pairs })
 }
 
-export function withFetch(request: Http['request']): Pick<Http, 'request' | 'fetch'> {
+export function withFetch({ request, stream }: Omit<HttpClient, 'fetch'>): HttpClient {
   return {
     request,
+    stream,
     async fetch(target, { idleMs, maxBytes, signal, ...init } = {}) {
       const sent = new Request(target, init)
       const body = typeof init.body === 'string' ? init.body : sent.body ? await sent.bytes() : undefined
@@ -112,46 +111,104 @@ export function withFetch(request: Http['request']): Pick<Http, 'request' | 'fet
   }
 }
 
+/** Gives a client that passes each request through `change` before it is sent. */
+export function changing(
+  http: HttpClient,
+  change: (url: string | URL, options: HttpOptions) => [string | URL, HttpOptions],
+): HttpClient {
+  return withFetch({
+    request: (url, options = {}) => http.request(...change(url, options)),
+    stream: (url, options, receiver) => http.stream(...change(url, options), receiver),
+  })
+}
+
+/** Everything that undici needs for one request. */
+interface Route {
+  dispatcher: Dispatcher
+  sent: Dispatcher.DispatchOptions
+  /** Explains an error that came before any response. */
+  explain(cause: unknown): HttpError
+}
+
+function dispatch(
+  { dispatcher, sent, explain }: Route,
+  signal: AbortSignal | undefined,
+  receiver: Receiver,
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let controller: Dispatcher.DispatchController | undefined
+    let read: ReturnType<Receiver> | undefined
+    let hasBegun = false
+    function abort(): void {
+      reject(signal?.reason)
+      controller?.abort(signal?.reason)
+    }
+    signal?.throwIfAborted()
+    signal?.addEventListener('abort', abort)
+    dispatcher.dispatch(sent, {
+      onRequestStart(given) {
+        controller = given
+        if (signal?.aborted) abort()
+      },
+      onResponseStart(_, statusCode, headers) {
+        if (statusCode < 200) return
+        hasBegun = true
+        read = receiver({ statusCode, headers })
+      },
+      onResponseData: (_, bytes) => read?.(bytes),
+      onResponseEnd() {
+        signal?.removeEventListener('abort', abort)
+        resolve()
+      },
+      onResponseError(_, error) {
+        signal?.removeEventListener('abort', abort)
+        reject(hasBegun ? error : explain(error))
+      },
+    })
+  })
+}
+
 /** `lookup` resolves the names of direct connections, and can refuse an address. */
 export function createHttp(env: Environment, { lookup }: { lookup?: LookupFunction } = {}): Http {
   const dispatchers = new Map<string, Dispatcher>()
-  let undici: Promise<typeof import('undici').default> | undefined
+  let undici: Promise<Undici> | undefined
 
-  function load(): NonNullable<typeof undici> {
+  function load(): Promise<Undici> {
     undici ??= import('undici').then((loaded) => loaded.default)
     return undici
   }
 
-  async function request(target: string | URL, options: HttpOptions = {}): Promise<HttpResponse> {
-    const { method = 'GET', headers, body, signal, idleMs = 0, maxBytes: maxResponseSize = -1 } = options
+  function routeOf({ Agent, ProxyAgent }: Undici, target: string | URL, options: HttpOptions): Route {
+    const { method = 'GET', headers, body, idleMs = 0, maxBytes: maxResponseSize = -1 } = options
     const url = typeof target === 'string' ? new URL(target) : target
     const proxy = proxyFor(url, env)
-    const { Agent, ProxyAgent } = await load()
     const dispatcher = entry(dispatchers, `${proxy?.href} ${maxResponseSize}`, () =>
       proxy
         ? new ProxyAgent({ uri: proxy.href, maxResponseSize })
         : new Agent({ connect: { lookup }, maxResponseSize }),
     )
-    try {
-      const path = url.pathname + url.search
-      return await dispatcher.request({
-        origin: url.origin,
-        path,
-        method,
-        headers,
-        body,
-        signal,
-        headersTimeout: idleMs,
-        bodyTimeout: idleMs,
-      })
-    } catch (error) {
-      signal?.throwIfAborted()
-      throw unreachable(url, proxy, error)
+    const path = url.pathname + url.search
+    return {
+      dispatcher,
+      sent: { origin: url.origin, path, method, headers, body, headersTimeout: idleMs, bodyTimeout: idleMs },
+      explain: (cause) => unreachable(url, proxy, cause),
     }
   }
 
   return {
-    ...withFetch(request),
+    ...withFetch({
+      async request(url, options = {}) {
+        const { dispatcher, sent, explain } = routeOf(await load(), url, options)
+        try {
+          return await dispatcher.request({ ...sent, signal: options.signal })
+        } catch (error) {
+          options.signal?.throwIfAborted()
+          throw explain(error)
+        }
+      },
+      stream: (url, options, receiver) =>
+        load().then((library) => dispatch(routeOf(library, url, options), options.signal, receiver)),
+    }),
     load,
     proxyFor: (url) => proxyFor(url, env),
     async close() {

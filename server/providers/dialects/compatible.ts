@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder'
 import { convertToOpenAICompatibleChatMessages, prepareTools } from '@ai-sdk/openai-compatible/internal'
 import type { LanguageModelV4Message } from '@ai-sdk/provider'
 import { createParser } from 'eventsource-parser'
-import { type HttpResponse, readPieces } from '#server/system/http.ts'
+import type { HttpHead, Receiver } from '#server/system/http.ts'
 import { bearer, type Connection, type Dialect, type Emit } from '../dialect.ts'
 import { statusError } from '../failure.ts'
 import { needsCacheMarks } from '../gpt-cache.ts'
@@ -39,15 +39,19 @@ function cacheMarkOf(preset: string | undefined, model: string): Dialect['cacheM
   return needsCacheMarks(model) ? { openaiCompatible: { prompt_cache_breakpoint: { mode: 'explicit' } } } : undefined
 }
 
-/**
- * Uses the SDK's converters and tool call tracker, but reads the socket directly. The SDK's `doStream` puts every event
- * through a chain of web streams, which makes a call three times as slow.
- */
-async function readReply(response: HttpResponse, emit: Emit, refusesOllama: boolean): Promise<void> {
-  emit({ type: 'headers', headers: response.headers })
+/** Takes the text of a response as it arrives. */
+interface BodyReader {
+  read(text: string): void
+  /** Whether the reply is complete, though its connection may not have ended yet. */
+  isDone(): boolean
+  end(): void
+}
+
+function replyReader({ headers }: HttpHead, emit: Emit, refusesOllama: boolean): BodyReader {
+  emit({ type: 'headers', headers })
   const chunks = readChunks(emit, refusesOllama)
   // Some servers and gateways ignore `stream`, and some only label their stream as JSON.
-  let whole = String(response.headers['content-type']).startsWith('application/json') ? '' : undefined
+  let whole = String(headers['content-type']).startsWith('application/json') ? '' : undefined
   const parser = createParser({
     maxBufferSize: MAX_EVENT_CHARACTERS,
     onEvent({ data }) {
@@ -58,19 +62,45 @@ async function readReply(response: HttpResponse, emit: Emit, refusesOllama: bool
       if (error.type === 'max-buffer-size-exceeded') throw error
     },
   })
-  const decoder = new StringDecoder()
-  try {
-    await readPieces(response, (bytes) => {
-      const text = decoder.write(bytes)
+  return {
+    isDone: chunks.isDone,
+    read(text) {
       if (whole !== undefined) whole += text
       parser.feed(text)
+    },
+    end() {
+      if (whole) chunks.read(whole, true)
+      chunks.end()
+    },
+  }
+}
+
+/**
+ * Emits the parts of a reply, or gives the server's refusal. It reads the socket directly, because the SDK's `doStream`
+ * puts every event through a chain of web streams, which makes a call three times as slow.
+ */
+async function exchange(
+  send: (receiver: Receiver) => Promise<void>,
+  emit: Emit,
+  refusesOllama: boolean,
+): Promise<(HttpHead & { text: string }) | undefined> {
+  const decoder = new StringDecoder()
+  const got: { reader?: BodyReader; refusal?: HttpHead & { text: string } } = {}
+  try {
+    await send((head) => {
+      if (head.statusCode === 200) got.reader = replyReader(head, emit, refusesOllama)
+      else got.refusal = { ...head, text: '' }
+      return (bytes) => {
+        if (got.refusal) got.refusal.text += decoder.write(bytes)
+        else got.reader?.read(decoder.write(bytes))
+      }
     })
   } catch (error) {
     // An error on the connection after a complete reply is ignored, since a retry would be paid for again.
-    if (!chunks.isDone()) throw error
+    if (!got.reader?.isDone()) throw error
   }
-  if (whole) chunks.read(whole, true)
-  chunks.end()
+  got.reader?.end()
+  return got.refusal
 }
 
 export function connect(connection: Connection, model: string): Dialect {
@@ -100,17 +130,19 @@ export function connect(connection: Connection, model: string): Dialect {
       stream: true,
       stream_options: quirks.noStreamOptions ? undefined : { include_usage: true },
     })
-    const response = await http.request(url, { method: 'POST', headers, body, signal })
-    const { statusCode } = response
-    if (statusCode === 200)
-      return readReply(response, refusesOllama ? emit : refusingCuts(messages, emit), refusesOllama)
-    const refusal = await response.body.text()
+    const refused = await exchange(
+      (receiver) => http.stream(url, { method: 'POST', headers, body, signal }, receiver),
+      refusesOllama ? emit : refusingCuts(messages, emit),
+      refusesOllama,
+    )
+    if (!refused) return
+    const { statusCode, text: refusal } = refused
     if (statusCode === 400 && NEEDS_RESPONSES.test(refusal)) {
       native = (await import('./openai.ts')).connect(connection, model, true).stream
       return native(options, emit, format)
     }
     const learned = (statusCode === 400 || statusCode === 422) && quirksIn(refusal, sentWith)
-    if (!learned) throw statusError(statusCode, response.headers, refusal)
+    if (!learned) throw statusError(statusCode, refused.headers, refusal)
     quirks = { ...quirks, ...learned }
     return complete(options, emit, format)
   }
