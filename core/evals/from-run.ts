@@ -5,7 +5,7 @@ import { lineageOf } from '../run/lineage.ts'
 import type { FieldValue } from '../run/prompt.ts'
 import type { RunState, StepState, TaskState } from '../run/state.ts'
 import { follows, sourceOf } from '../workflow/for-each.ts'
-import { buildGraph, type Graph, nodeOf } from '../workflow/graph.ts'
+import { type Graph, graphOf, nodeOf } from '../workflow/graph.ts'
 import { namesReadBy } from '../workflow/names-read.ts'
 import { usesModel } from '../workflow/step.ts'
 import { parsePath, readPath } from '../workflow/value-path.ts'
@@ -59,7 +59,7 @@ function createTracer(run: RunState, graph: Graph): (task: TaskState) => Map<str
 export function givenTo(run: RunState, task: TaskState): CaseData {
   const { message, inputs, payload, team } = run.setup
   const { step, tasks } = task.step
-  const { graph } = buildGraph(team.workflow.steps)
+  const graph = graphOf(team)
   const { steps: named } = namesReadBy(step)
   const lister = graph.byId.get(sourceOf(step) ?? '')?.step
   const before = nodeOf(graph, step.id).inputs.map(({ from }) => from.step.id)
@@ -84,7 +84,7 @@ export function givenTo(run: RunState, task: TaskState): CaseData {
 /** By the task that gave the answer, what people changed in the forms that it filled in. */
 export function correctionsIn(run: RunState): Map<TaskState, Correction[]> {
   const found = new Map<TaskState, Correction[]>()
-  const trace = createTracer(run, buildGraph(run.setup.team.workflow.steps).graph)
+  const trace = createTracer(run, graphOf(run.setup.team))
   const plain = (value: FieldValue): string => String(value).replaceAll('\r\n', '\n').trim()
   for (const { at, fields = [], answer } of run.prompts.values()) {
     const asking = run.tasks.get(at)

@@ -1,6 +1,6 @@
 import type { ResolvedWorkflow, RunSetup } from '../run/setup.ts'
 import type { RunState, StepState } from '../run/state.ts'
-import { buildGraph } from '../workflow/graph.ts'
+import { graphOf } from '../workflow/graph.ts'
 import { nameOf } from '../workflow/step.ts'
 import { differencesOf, type WorkflowInRun } from './differences.ts'
 import type { StepPlan } from './reuse.ts'
@@ -17,8 +17,8 @@ export function editsBetween(before: Asked, after: Asked): Map<string, string[]>
   })
 
   function compare(was: ResolvedWorkflow, now: ResolvedWorkflow, prefix: string): void {
-    const old = buildGraph(was.workflow.steps).graph.byId
-    for (const [id, node] of buildGraph(now.workflow.steps).graph.byId) {
+    const old = graphOf(was).byId
+    for (const [id, node] of graphOf(now).byId) {
       const earlier = old.get(id)
       const found = earlier ? differencesOf(seenBy(before, was), earlier, seenBy(after, now), node) : ['It is new.']
       if (found.length > 0) edits.set(prefix + id, found)

@@ -1,6 +1,6 @@
 import { type ResolvedWorkflow, workflowsOf } from '../run/setup.ts'
 import { getsWatchedFiles, listsAll } from '../triggers/watched-steps.ts'
-import { buildGraph, type Node } from '../workflow/graph.ts'
+import { graphOf, type Node } from '../workflow/graph.ts'
 import { namesReadBy } from '../workflow/names-read.ts'
 import type { Step } from '../workflow/schema.ts'
 
@@ -14,7 +14,7 @@ export function perDeliverySteps(resolved: ResolvedWorkflow): Set<string> {
     const inner = nested ? workflowsOf(nested).flatMap(({ workflow }) => workflow.steps) : []
     return getsWatchedFiles(resolved, step) || [step, ...inner].some((each) => namesReadBy(each).roots.has('trigger'))
   }
-  const { nodes, precedes } = buildGraph(resolved.workflow.steps).graph
+  const { nodes, precedes } = graphOf(resolved)
   const readers = nodes.filter(({ step }) => readsTrigger(step))
   const listers = nodes.filter(({ step }) => listsAll(step))
   const follows = (node: Node, some: Node[]): boolean => some.some((each) => each === node || precedes(each, node))

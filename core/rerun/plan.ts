@@ -145,7 +145,6 @@ export async function planRerun(parent: RunState, request: PlanRequest, disk: Di
     files: request.choice,
     written: new Set(),
     commands: commandTimesOf(parent),
-    graphs: new Map(),
     steps: new Map(),
   }
   const workflowIn = (setup: Omit<PlanRequest, 'runId' | 'choice'>): WorkflowInRun => ({

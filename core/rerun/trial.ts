@@ -1,7 +1,7 @@
 import { Refusal } from '../errors/refusal.ts'
 import type { ResolvedWorkflow } from '../run/setup.ts'
 import { noSuchStep } from '../workflow/fault.ts'
-import { buildGraph } from '../workflow/graph.ts'
+import { graphOf } from '../workflow/graph.ts'
 import type { Step } from '../workflow/schema.ts'
 import { nameOf, usesModel, withoutLoops } from '../workflow/step.ts'
 
@@ -11,7 +11,7 @@ import { nameOf, usesModel, withoutLoops } from '../workflow/step.ts'
  */
 export function trialWorkflow(resolved: ResolvedWorkflow, path: string, model: string): ResolvedWorkflow {
   const [id = '', ...rest] = path.split('/')
-  const { graph } = buildGraph(resolved.workflow.steps)
+  const graph = graphOf(resolved)
   const last = graph.byId.get(id)
   const inner = rest.length > 0 ? resolved.nested[id] : undefined
   if (!last || (rest.length > 0 && !inner)) throw new Refusal(noSuchStep(path, graph.byId.keys()), 'not-found')

@@ -1,7 +1,5 @@
 import { type Address, stepPathOf } from '../run/address.ts'
-import type { ResolvedWorkflow } from '../run/setup.ts'
 import type { TaskState } from '../run/state.ts'
-import type { Graph } from '../workflow/graph.ts'
 import { fill, type Item, mapPlaceholders, type Values } from '../workflow/placeholders.ts'
 import type { WorkflowInRun } from './differences.ts'
 import type { ChangeContext } from './files.ts'
@@ -45,7 +43,6 @@ export interface Walk extends ChangeContext {
   isPerDelivery(stepPath: string): boolean
   /** Replaces the parent's run id in a path with the new run's. */
   pathInNewRun(path: string): string
-  graphs: Map<ResolvedWorkflow, Graph>
   steps: Map<string, Omit<StepPlan, 'path' | 'name'>>
   /** For each absolute path, the parent's tasks that wrote it, in order, with the hash that each left. */
   writers: Map<string, { task: TaskState; hash: string }[]>

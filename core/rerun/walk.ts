@@ -1,15 +1,14 @@
-import { entry } from '../collections/maps.ts'
 import { itemAddress, stepAddress, stepPathOf } from '../run/address.ts'
 import { grouped } from '../run/items.ts'
 import { isCommandCutOff } from '../run/resume-plan.ts'
 import { createSchedule, type ReadyStep } from '../run/schedule.ts'
-import { nestedInputs, type ResolvedWorkflow } from '../run/setup.ts'
+import { nestedInputs } from '../run/setup.ts'
 import { attemptsAt, type TaskState } from '../run/state.ts'
 import { count } from '../text/format.ts'
 import { same } from '../workflow/edits/data.ts'
 import { quoteForGlob } from '../workflow/file-names.ts'
 import { sourceOf } from '../workflow/for-each.ts'
-import { buildGraph, type Graph, type Node } from '../workflow/graph.ts'
+import { graphOf, type Node } from '../workflow/graph.ts'
 import { absoluteIn } from '../workflow/paths.ts'
 import { fileItem } from '../workflow/placeholders.ts'
 import type { Step } from '../workflow/schema.ts'
@@ -51,10 +50,6 @@ import {
 
 const PROBED = 'Its searches, listings and web pages are checked again, with no model.'
 const RECHECKED = 'Its checks run again, since a file that they may read has changed.'
-
-function graphOf({ graphs }: Walk, resolved: ResolvedWorkflow): Graph {
-  return entry(graphs, resolved, () => buildGraph(resolved.workflow.steps, resolved.readsAfter).graph)
-}
 
 function inside({ setup, resolved, values }: WorkflowInRun, step: Step): WorkflowInRun | undefined {
   const nested = resolved.nested[step.id]
@@ -220,7 +215,7 @@ async function planForEach(
   const [oldKeys, keys] = [itemKeys(listed), itemKeys(items)]
   if (walk.from === undefined && !walk.isPerDelivery(stepPathOf(at))) {
     const present = new Set(unknown ? [] : oldKeys)
-    const files = await leftoversOf(walk, now, graphOf(walk, now.resolved), task, (each) => !present.has(each))
+    const files = await leftoversOf(walk, now, graphOf(now.resolved), task, (each) => !present.has(each))
     if (Object.keys(files).length > 0) walk.leftovers[key] = files
     if (!unknown) for (const path of Object.values(files).flat()) walk.setAside.push(path)
   }
@@ -274,7 +269,7 @@ async function planStep(
   const at = stepAddress(position.at, step.id, pass)
   const wasAt = stepAddress(position.wasAt, step.id, pass)
   if (stepPathOf(at) === walk.from && !(walk.retry && step.forEach)) return mustRun(walk, at, 'The re-run starts here.')
-  const old = graphOf(walk, position.was.resolved).byId.get(step.id)
+  const old = graphOf(position.was.resolved).byId.get(step.id)
   if (!old) return mustRun(walk, at, 'It is new.')
 
   const isSource = ({ step: { id } }: Node): boolean => id === sourceOf(step)
@@ -327,7 +322,7 @@ async function planRest(
   unsettled: Map<Node, Pending>,
   passes: Map<Node, number>,
 ): Promise<ReusedTask[]> {
-  const graph = graphOf(walk, position.now.resolved)
+  const graph = graphOf(position.now.resolved)
   const kept: ReusedTask[] = []
   const loops = new Map<Node, Pending>()
   const waits = new Map(graph.nodes.map((node) => [node, 0]))
@@ -348,7 +343,7 @@ async function planRest(
         walk.parent.tasks.get(stepAddress(position.wasAt, id, pass)),
       ]
       if (pass > 0 && (!was || walk.from !== undefined)) break
-      const old = graphOf(walk, position.was.resolved).byId.get(id)
+      const old = graphOf(position.was.resolved).byId.get(id)
       const pending = unsettled.get(node) ?? after ?? 'run'
       // When only some items are retried, a later forEach keeps those of its own that are given the same.
       const later = walk.retry && node.step.forEach ? { ...walk, from: undefined } : walk
@@ -370,7 +365,7 @@ async function planRest(
 
 /** Walks a workflow as the scheduler would, for as long as the parent's results say which branch is taken. */
 export async function walkSteps(walk: Walk, position: Position): Promise<ReuseDecision> {
-  const schedule = createSchedule(graphOf(walk, position.now.resolved))
+  const schedule = createSchedule(graphOf(position.now.resolved))
   const kept: ReusedTask[] = []
   /** The steps whose results or files will be new although they do not run. */
   const changed = new Map<Node, Pending>()

@@ -1,5 +1,5 @@
 import { asText, roundedUsd } from '../text/format.ts'
-import { buildGraph, type Graph } from '../workflow/graph.ts'
+import { type Graph, graphOf } from '../workflow/graph.ts'
 import type { Step } from '../workflow/schema.ts'
 import { nameOf } from '../workflow/step.ts'
 import { batchProgressOf } from './batch.ts'
@@ -114,8 +114,7 @@ export function lastSteps(graph: Graph, finished: (step: Step) => boolean): Step
 }
 
 function finalSteps(run: RunState): Step[] {
-  const { graph } = buildGraph(run.setup.team.workflow.steps)
-  return lastSteps(graph, ({ id }) => run.steps.get(id)?.current?.outcome !== undefined)
+  return lastSteps(graphOf(run.setup.team), ({ id }) => run.steps.get(id)?.current?.outcome !== undefined)
 }
 
 export interface LastResult {

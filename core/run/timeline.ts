@@ -1,5 +1,5 @@
 import { entry } from '../collections/maps.ts'
-import { buildGraph, type Graph } from '../workflow/graph.ts'
+import { type Graph, graphOf } from '../workflow/graph.ts'
 import { type Address, itemIndexOf, parentOf } from './address.ts'
 import type { RunEvent, Span } from './events.ts'
 import type { ResolvedWorkflow } from './setup.ts'
@@ -107,7 +107,7 @@ export function criticalPathOf(run: RunState): TaskState[] {
   const causes = new Map<ResolvedWorkflow, Map<string, string[]>>()
   function before(task: TaskState): TaskState | undefined {
     const { step, resolved } = task.step
-    const known = entry(causes, resolved, () => causesIn(buildGraph(resolved.workflow.steps).graph))
+    const known = entry(causes, resolved, () => causesIn(graphOf(resolved)))
     const ids = itemIndexOf(task.at) === undefined ? (known.get(step.id) ?? []) : [step.id]
     const candidates = ids.flatMap((id) => {
       const line = lines.get(lineKey(task.at, id)) ?? []

@@ -1,6 +1,6 @@
 import { entry } from '../collections/maps.ts'
 import { type ResolvedWorkflow, workflowsOf } from '../run/setup.ts'
-import { buildGraph } from '../workflow/graph.ts'
+import { graphOf } from '../workflow/graph.ts'
 import { namesReadBy } from '../workflow/names-read.ts'
 import type { Step } from '../workflow/schema.ts'
 
@@ -14,8 +14,8 @@ function couldMatch(glob: string, path: string): boolean {
   return path.startsWith(fixed[0] ?? '') && path.endsWith(fixed.at(-1) ?? '')
 }
 
-function firstStepsOf({ workflow }: ResolvedWorkflow): Step[] {
-  return buildGraph(workflow.steps).graph.nodes.flatMap(({ step, inputs }) => (inputs.length === 0 ? step : []))
+function firstStepsOf(resolved: ResolvedWorkflow): Step[] {
+  return graphOf(resolved).nodes.flatMap(({ step, inputs }) => (inputs.length === 0 ? step : []))
 }
 
 /** A re-run sees what a script or a tool step reads, so a workflow that begins with one can look for itself. */

@@ -1,6 +1,6 @@
-import { entry, must } from '../collections/maps.ts'
+import { must } from '../collections/maps.ts'
 import { nestedInputs, type ResolvedWorkflow } from '../run/setup.ts'
-import { buildGraph, type Graph, nodeOf } from './graph.ts'
+import { buildGraph, graphOf, nodeOf } from './graph.ts'
 import { fileKey, insideFolder } from './paths.ts'
 import { hasItem, isItemPlaceholder, keysOf, mapPlaceholders, patternOf, placeholdersIn } from './placeholders.ts'
 import { areAlternatives } from './rules.ts'
@@ -67,22 +67,19 @@ function usesOf(root: ResolvedWorkflow, { inputs: rootInputs, date, platform }: 
 }
 
 /** Gives the two steps that contain these uses, if they could run at the same time. */
-function raceOf(graphs: Map<ResolvedWorkflow, Graph>, one: FileUse, other: FileUse): Race | undefined {
+function raceOf(one: FileUse, other: FileUse): Race | undefined {
   const depth = one.trail.findIndex(({ step }, index) => step !== other.trail[index]?.step)
   const [mine, theirs] = [one.trail[depth], other.trail[depth]]
   if (!mine || !theirs) return undefined
   const { resolved } = mine
-  const graph = entry(graphs, resolved, () => buildGraph(resolved.workflow.steps).graph)
+  const graph = graphOf(resolved)
   const [a, b] = [nodeOf(graph, mine.step.id), nodeOf(graph, theirs.step.id)]
   const isApart = graph.precedes(a, b) || graph.precedes(b, a) || areAlternatives(graph, a, b)
   return isApart ? undefined : { resolved, one: a.step.id, other: b.step.id }
 }
 
 /** Finds each read that could happen before a write of the same file. */
-function earlyReads(
-  graphs: Map<ResolvedWorkflow, Graph>,
-  { reads, writes }: Uses,
-): (Race & { read: FileUse; write: FileUse })[] {
+function earlyReads({ reads, writes }: Uses): (Race & { read: FileUse; write: FileUse })[] {
   if (reads.length === 0) return []
   const exact = Map.groupBy(writes, ({ key }) => key)
   const templates = writes
@@ -91,7 +88,7 @@ function earlyReads(
   return reads.flatMap((read) => {
     const matching = templates.filter(({ pattern }) => pattern.test(read.key)).map(({ write }) => write)
     return [...(exact.get(read.key) ?? []), ...matching].flatMap((write) => {
-      const race = raceOf(graphs, read, write)
+      const race = raceOf(read, write)
       return race ? [{ ...race, read, write }] : []
     })
   })
@@ -102,12 +99,11 @@ function earlyReads(
  * that would make steps wait for each other, the workflow is left unchanged and `clashesIn` refuses it.
  */
 export function withReadsOrdered(root: ResolvedWorkflow, occasion: RunValues): ResolvedWorkflow {
-  const graphs = new Map<ResolvedWorkflow, Graph>()
-  const races = Map.groupBy(earlyReads(graphs, usesOf(root, occasion)), ({ resolved }) => resolved)
+  const races = Map.groupBy(earlyReads(usesOf(root, occasion)), ({ resolved }) => resolved)
 
   function orderIn(resolved: ResolvedWorkflow): Partial<ResolvedWorkflow> {
-    const [own, old] = [races.get(resolved), graphs.get(resolved)]
-    if (!own || !old) return {}
+    const own = races.get(resolved)
+    if (!own) return {}
     const writers = new Map(
       [...Map.groupBy(own, ({ one }) => one)].map(([id, found]) => [id, [...new Set(found.map(({ other }) => other))]]),
     )
@@ -117,7 +113,7 @@ export function withReadsOrdered(root: ResolvedWorkflow, occasion: RunValues): R
     }))
     const { graph, faults } = buildGraph(steps)
     // An `after` wins over a `reads` that points the other way, with no fault.
-    const keepsOrder = old.nodes.every(({ step, inputs }) =>
+    const keepsOrder = graphOf(resolved).nodes.every(({ step, inputs }) =>
       inputs.every(({ from }) => graph.precedes(nodeOf(graph, from.step.id), nodeOf(graph, step.id))),
     )
     if (faults.length > 0 || !keepsOrder) return {}
@@ -139,7 +135,6 @@ export function withReadsOrdered(root: ResolvedWorkflow, occasion: RunValues): R
 export function clashesIn(root: ResolvedWorkflow, occasion: RunValues): Clash[] {
   const uses = usesOf(root, occasion)
   const writers = Map.groupBy(uses.writes, ({ key }) => key)
-  const graphs = new Map<ResolvedWorkflow, Graph>()
 
   function writeFault(use: FileUse): string | undefined {
     const { trail, path } = use
@@ -154,7 +149,7 @@ export function clashesIn(root: ResolvedWorkflow, occasion: RunValues): Clash[] 
     if (root.workflow.maxRuns > 1 && !names.includes('run')) {
       return `writes "${path}", which runs would overwrite, since maxRuns is above 1. Put {{run}} in the path.`
     }
-    const rival = writers.get(use.key)?.find((other) => other === use || raceOf(graphs, use, other))
+    const rival = writers.get(use.key)?.find((other) => other === use || raceOf(use, other))
     if (!rival || rival === use) return undefined
     return `and "${idOf(rival.trail)}" can run at the same time and both write "${path}". Put one after the other, or change a path.`
   }
@@ -165,7 +160,7 @@ export function clashesIn(root: ResolvedWorkflow, occasion: RunValues): Clash[] 
 
   return [
     ...uses.writes.flatMap((use) => report(use, writeFault(use))),
-    ...earlyReads(graphs, uses).flatMap(({ read, write, one, other }) => {
+    ...earlyReads(uses).flatMap(({ read, write, one, other }) => {
       const remedy = `Waiting for every file would form a cycle, so say with after whether "${one}" or "${other}" goes first.`
       return report(read, `could read "${read.path}" before "${idOf(write.trail)}" writes it. ${remedy}`)
     }),

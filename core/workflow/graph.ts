@@ -81,6 +81,19 @@ export function buildGraph(
   return { graph, faults }
 }
 
+const graphs = new WeakMap<readonly Step[], Graph>()
+
+/** Gives the graph of a workflow that has been checked. It is built once, and shared, so it must not be changed. */
+export function graphOf({
+  workflow: { steps },
+  readsAfter,
+}: {
+  workflow: { steps: readonly Step[] }
+  readsAfter?: Record<string, string[]>
+}): Graph {
+  return entry(graphs, steps, () => buildGraph(steps, readsAfter).graph)
+}
+
 function link(node: Node, input: Input): void {
   node.inputs.push(input)
   input.from.next.push(node)

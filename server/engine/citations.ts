@@ -41,11 +41,12 @@ async function linksOf(task: Task, { result, outputs = [] }: Outcome): Promise<M
     const job = { kind: 'addresses', name: from || 'The answer', texts } as const
     links.set(from, (await run.parts.documents.inHost<Addresses>(job, run.signal)).links)
   }
-  for (const { path, bytes, patched } of outputs) {
+  for (const { path, hash, bytes, patched } of outputs) {
     if (!isMarkdown(path) || patched || bytes > MAX_MARKDOWN_BYTES) continue
     const file = resolve(scope.fileScope.folder, path)
-    // The file is small, and an asynchronous read would add four trips through the thread pool to every step.
-    if (fileStats(file)) await add(path, textsIn(readFileSync(file, 'utf8')))
+    // The stored copy is quicker to read than the file, but that of a declared output may not be committed yet.
+    const content = run.parts.blobs.get(hash) ?? (fileStats(file) && readFileSync(file))
+    if (content) await add(path, textsIn(content.toString()))
   }
   // An answer that repeats a file's links has them from that file's folder.
   const inFiles = new Set([...links.values()].flat())

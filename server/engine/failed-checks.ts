@@ -2,7 +2,7 @@ import { entry, must } from '#core/collections/maps.ts'
 import { stepPathOf } from '#core/run/address.ts'
 import type { AttentionItem } from '#core/run/state.ts'
 import { clip } from '#core/text/format.ts'
-import { buildGraph, nodeOf } from '#core/workflow/graph.ts'
+import { graphOf, nodeOf } from '#core/workflow/graph.ts'
 import { actionOf, nameOf } from '#core/workflow/step.ts'
 import { ask } from './ask.ts'
 import { StepFailure } from './failure.ts'
@@ -22,8 +22,7 @@ export function comesBefore({ run, at }: Task, item: Pick<AttentionItem, 'stepId
   const items = (address = ''): string => String(address.split('/', depth).map((part) => /#\d+/.exec(part)))
   if (items(item.at) !== items(at)) return false
   const { resolved } = must(run.state.steps.get(ours.slice(0, depth + 1).join('/')), 'the step')
-  run.graphs ??= new Map()
-  const graph = entry(run.graphs, resolved, () => buildGraph(resolved.workflow.steps).graph)
+  const graph = graphOf(resolved)
   return graph.precedes(nodeOf(graph, from), nodeOf(graph, to))
 }
 

@@ -251,10 +251,11 @@ export async function runCalls(
 
 /** Gives the words with which a person approved a turn's calls, those of its scripts, and what either went on to need. */
 export function wordsOnCalls(task: Task, turn: number): string[] {
+  const prefix = `permission:${turn}.`
   return [...task.state.prompts.keys()].flatMap((key) => {
-    const [, askedIn, index] = /^permission:(\d+)\.(\d+)/.exec(key) ?? []
-    const name = task.state.turns[turn]?.calls[Number(index)]?.name ?? 'tool'
-    return Number(askedIn) === turn ? approvalWords(task, key, `your ${name} call`) : []
+    if (!key.startsWith(prefix)) return []
+    const name = task.state.turns[turn]?.calls[Number.parseInt(key.slice(prefix.length), 10)]?.name ?? 'tool'
+    return approvalWords(task, key, `your ${name} call`)
   })
 }
 

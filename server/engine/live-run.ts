@@ -73,7 +73,6 @@ export function createLiveRun(parts: SharedEngineState, journal: Journal): LiveR
     unparkedMs: new Map(),
     batching,
     streaming: new Map(),
-    briefings: new Map(),
     hashes: new Map(),
     documents: new Map(),
     append: (body) => void (detached || journal.append(body)),

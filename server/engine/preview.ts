@@ -1,4 +1,4 @@
-import { entry, must } from '#core/collections/maps.ts'
+import { must } from '#core/collections/maps.ts'
 import { Refusal } from '#core/errors/refusal.ts'
 import { stepAddress } from '#core/run/address.ts'
 import { requestFor } from '#core/run/conversation.ts'
@@ -8,7 +8,7 @@ import type { ModelRequest } from '#core/run/message.ts'
 import { nestedInputs, type RunSetup } from '#core/run/setup.ts'
 import type { TaskState } from '#core/run/state.ts'
 import { sourceOf } from '#core/workflow/for-each.ts'
-import { buildGraph, type Graph } from '#core/workflow/graph.ts'
+import { graphOf } from '#core/workflow/graph.ts'
 import { fill, type Item, isItemPlaceholder, keysOf, placeholdersIn } from '#core/workflow/placeholders.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { nameOf, runsWorkflow, usesModel } from '#core/workflow/step.ts'
@@ -25,9 +25,6 @@ import { roleOf } from './steps/runners.ts'
 import type { AgentTask, InputFile, Scope, SharedEngineState, Task } from './types.ts'
 
 const RUN_ID = 'run-preview'
-
-/** An estimate previews every step of one workflow. */
-const graphs = new WeakMap<readonly Step[], Graph>()
 
 /** Makes a journal that updates its state but stores nothing. */
 function unstored(setup: RunSetup, time: number): Journal {
@@ -66,8 +63,7 @@ function filesOf(task: Task): InputFile[] {
 
 /** Builds a task as if the step were about to run, with a line in brackets for each thing that only a run can know. */
 function taskIn(scope: Scope, stepId: string, received: Handoff[]): Task {
-  const { steps } = scope.resolved.workflow
-  const node = entry(graphs, steps, () => buildGraph(steps).graph).byId.get(stepId)
+  const node = graphOf(scope.resolved).byId.get(stepId)
   if (!node) throw new Refusal(`There is no step "${stepId}".`, 'not-found')
   const { step, inputs } = node
   const earlier = [...new Set(inputs.map(({ from }) => from))]

@@ -5,7 +5,7 @@ import { type Handoff, withChoices } from '#core/run/handoff.ts'
 import { createSchedule, type ReadyStep } from '#core/run/schedule.ts'
 import { type ResolvedWorkflow, workflowsOf } from '#core/run/setup.ts'
 import { attemptsAt, type RunState, type TaskState } from '#core/run/state.ts'
-import { buildGraph, choicesAwaited, type Graph, type Node, stagesBefore } from '#core/workflow/graph.ts'
+import { choicesAwaited, type Graph, graphOf, type Node, stagesBefore } from '#core/workflow/graph.ts'
 import type { Step } from '#core/workflow/schema.ts'
 import { type Budget, createBudget } from './budget.ts'
 import type { Failed } from './failure.ts'
@@ -27,13 +27,6 @@ function ownBudget({ state }: LiveRun, { workflow }: ResolvedWorkflow, parent: T
 
 function sharedBudgets(run: LiveRun): Budget[] {
   return run.state.setup.evaluation ? run.parts.extensions.flatMap((each) => each.budget?.(run) ?? []) : []
-}
-
-const graphs = new WeakMap<ResolvedWorkflow, Graph>()
-
-/** Every item of a `workflow` step runs the same workflow, so its graph is built once. */
-function graphOf(resolved: ResolvedWorkflow): Graph {
-  return entry(graphs, resolved, () => buildGraph(resolved.workflow.steps, resolved.readsAfter).graph)
 }
 
 export function createScope(

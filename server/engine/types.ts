@@ -154,16 +154,12 @@ export interface LiveRun extends Work, Pick<Journal, 'append' | 'alongside' | 'c
   wholeSignal: AbortSignal
   /** The text so far of each turn under way, for a watcher who joins late. */
   streaming: Map<Address, TextDelta>
-  /** The id of each briefing, by its system text and tools. */
-  briefings: Map<string, number>
   /** The hashes of the files that steps were handed, by path and stamp. */
   hashes: Map<string, Promise<string>>
   /** The files that were put into prompts, as they were read. */
   documents: Map<string, Promise<Document>>
   /** These are the files that the run's trusted commands name. They are worked out at the first write. */
   scripts?: { folder: string; names: Set<string> }[]
-  /** These graphs are built once a check has failed, to tell which steps come after it. */
-  graphs?: Map<ResolvedWorkflow, Graph>
   /** This is set for a run that reuses results of an earlier one. */
   keepTask?: KeepTask
   /** Whether a step was approved last time, so that it need ask only if something inside it must run. */

@@ -3,7 +3,7 @@ import { basename, join, sep } from 'node:path'
 import { messageOf } from '#core/errors/refusal.ts'
 import { type ResolvedWorkflow, stepsOf } from '#core/run/setup.ts'
 import { listOf } from '#core/text/format.ts'
-import { buildGraph, type Graph, nodeOf } from '#core/workflow/graph.ts'
+import { graphOf, nodeOf } from '#core/workflow/graph.ts'
 import { insideFolder } from '#core/workflow/paths.ts'
 import { fill, patternOf, placeholdersIn } from '#core/workflow/placeholders.ts'
 import { nameOf } from '#core/workflow/step.ts'
@@ -28,7 +28,6 @@ function placed({ folder }: ResolvedWorkflow, path: string): string {
 export function checkFiles(home: string, today: () => string): Preflight {
   return (root, rootInputs, _env, date = today()) => {
     const steps = stepsOf(root)
-    const graphs = new Map<ResolvedWorkflow, Graph>()
     const pathIn = ({ resolved }: Entry, path: string): string | undefined =>
       knownPath(path, resolved === root ? rootInputs : {}, date)
     const outputs = steps.flatMap((entry) =>
@@ -42,8 +41,7 @@ export function checkFiles(home: string, today: () => string): Preflight {
 
     function comesTooLate(writer: Entry, reader: Entry): boolean {
       if (writer.resolved !== reader.resolved) return false
-      const graph = graphs.get(reader.resolved) ?? buildGraph(reader.resolved.workflow.steps).graph
-      graphs.set(reader.resolved, graph)
+      const graph = graphOf(reader.resolved)
       return writer === reader || graph.precedes(nodeOf(graph, reader.step.id), nodeOf(graph, writer.step.id))
     }
 

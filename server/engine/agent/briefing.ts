@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { entry } from '#core/collections/maps.ts'
+import type { EventOf } from '#core/run/events.ts'
+import type { ToolDefinition } from '#core/run/message.ts'
 import { hasOutsideTag, OUTSIDE_RULE } from '#core/run/outside.ts'
 import { isSystemRun, type ResolvedWorkflow } from '#core/run/setup.ts'
 import { runsInReplay } from '#core/tools/catalog.ts'
@@ -41,8 +43,10 @@ function conventionsFor({ scope: { resolved } }: AgentTask, { tools }: Role): st
   return tools.some(({ name }) => name === 'read_file') && entry(withConventions, resolved, isThere) ? CONVENTIONS : ''
 }
 
+const dateLines = new Map<string, string>()
+
 function todayOf(date: string): string {
-  return `Today is ${new Date(date).toUTCString().slice(0, 3)} ${date}.`
+  return entry(dateLines, date, () => `Today is ${new Date(date).toUTCString().slice(0, 3)} ${date}.`)
 }
 
 /** Builds the system text from its most stable part to its least, so that the agents of a run share a cached prefix. */
@@ -68,6 +72,24 @@ async function systemTextOf(
   return { system, added: all === own ? undefined : [own.length, all.length] }
 }
 
+type Held = Pick<EventOf<'briefing'>, 'system' | 'tools' | 'effort' | 'answerSchema'>
+
+/** Agents mostly share the very same definitions of their tools, so those are seldom compared in depth. */
+function isSame(one: Held, other: Held): boolean {
+  return (
+    one.system === other.system &&
+    one.effort === other.effort &&
+    one.tools.length === other.tools.length &&
+    one.tools.every((tool, index) => isSameTool(tool, other.tools[index])) &&
+    (one.answerSchema === other.answerSchema || isDeepStrictEqual(one.answerSchema, other.answerSchema))
+  )
+}
+
+function isSameTool({ name, description, schema }: ToolDefinition, other: ToolDefinition | undefined): boolean {
+  if (name !== other?.name || description !== other.description) return false
+  return schema === other.schema || isDeepStrictEqual(schema, other.schema)
+}
+
 /**
  * The id of all that an agent's requests hold besides messages, which is journaled the first time that the run uses it.
  * Without `meetsOutside`, it leaves out the rule on outside content.
@@ -77,18 +99,12 @@ export async function briefingFor(task: AgentTask, role: Role, meetsOutside = tr
   const { system, added } = await systemTextOf(task, role, meetsOutside)
   const tools = role.tools.filter(({ brief, unlisted }) => !brief && !unlisted).map(definitionOf)
   const held = { system, tools, effort: step.effort ?? scope.resolved.workflow.effort, answerSchema: role.answerSchema }
-  const key = JSON.stringify(held)
-  return entry(run.briefings, key, () => {
-    const { briefings } = run.state
-    // A resumed run has it in its journal already.
-    const stored = briefings.find(({ system, tools, effort, answerSchema }) =>
-      isDeepStrictEqual({ system, tools, effort, answerSchema }, held),
-    )
-    if (stored) return stored.id
-    // A recording needs the definitions of the tools that its replay cannot run.
-    const onDemand = role.tools.filter(({ name, brief }) => brief && !runsInReplay(name)).map(definitionOf)
-    const id = briefings.length
-    run.append({ type: 'briefing', id, ...held, added, onDemand })
-    return id
-  })
+  const { briefings } = run.state
+  const stored = briefings.findLast((each) => isSame(each, held))
+  if (stored) return stored.id
+  // A recording needs the definitions of the tools that its replay cannot run.
+  const onDemand = role.tools.filter(({ name, brief }) => brief && !runsInReplay(name)).map(definitionOf)
+  const id = briefings.length
+  run.append({ type: 'briefing', id, ...held, added, onDemand })
+  return id
 }

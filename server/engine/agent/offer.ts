@@ -51,18 +51,25 @@ const SELDOM_NEEDED: Partial<Record<string, SeldomNeeded>> = {
   team_runs: { usage: "{runId?} this workflow's runs and their results" },
 } satisfies Partial<Record<ToolName, SeldomNeeded>>
 
-type Forms = Record<'usual' | 'full' | 'brief', AnyTool>
+/** The full and the brief form of a tool are made when they are first needed. */
+type Forms = { usual: AnyTool; full?: AnyTool; brief?: AnyTool }
 
 /** A run's agents share these, so that a wide run holds no copy of every tool for each. */
 const forms = new WeakMap<Access, WeakMap<AnyTool, Forms>>()
 
 function formsOf(given: AnyTool, access: Access): Forms {
   const byTool = entry(forms, access, () => new WeakMap())
-  return entry(byTool, given, () => {
-    const usual = { ...given, ...given.under?.(access) }
-    const brief = usual.name + (SELDOM_NEEDED[usual.name]?.usage ?? '')
-    return { usual, full: { ...usual, brief: undefined, unlisted: undefined }, brief: { ...usual, brief } }
-  })
+  return entry(byTool, given, () => ({ usual: given.under ? { ...given, ...given.under(access) } : given }))
+}
+
+function inFull(known: Forms): AnyTool {
+  known.full ??= { ...known.usual, brief: undefined, unlisted: undefined }
+  return known.full
+}
+
+function inBrief(known: Forms, { usage }: SeldomNeeded): AnyTool {
+  known.brief ??= { ...known.usual, brief: known.usual.name + usage }
+  return known.brief
 }
 
 /** Data is left out of this text, so that all of a step's items are offered the same and share a cached prefix. */
@@ -84,13 +91,14 @@ export function offerTo(task: AgentTask, tools: readonly AnyTool[], access: Acce
   const givesOnlyData = 'result' in task.step && task.step.result !== undefined && task.step.outputs.length === 0
 
   const offered = tools.map((given): AnyTool => {
-    const { usual, full, brief } = formsOf(given, access)
+    const known = formsOf(given, access)
+    const { usual } = known
     const { name } = usual
     if (name === 'ask_person' && setup.unattended) return { ...usual, unlisted: true }
-    if (listed?.includes(name) || words.includes(name)) return full
+    if (listed?.includes(name) || words.includes(name)) return inFull(known)
     const seldom = SELDOM_NEEDED[name]
     if (!seldom || usual.unlisted || seldom.cue?.test(words)) return usual
-    return (seldom.forCode && worksOnCode) || (seldom.forProse && !givesOnlyData) ? usual : brief
+    return (seldom.forCode && worksOnCode) || (seldom.forProse && !givesOnlyData) ? usual : inBrief(known, seldom)
   })
   return [...offered, ...toolsOnDemand(offered.filter(({ unlisted }) => !unlisted))]
 }

@@ -28,7 +28,7 @@ export async function toolsOf(task: Task, only: readonly string[] | undefined): 
 }
 
 /** Making a JSON Schema costs as much as a tenth of a short run, so each is made once. */
-const schemas = new WeakMap<z.ZodType, ToolDefinition['schema']>()
+const schemas = new WeakMap<object, ToolDefinition['schema']>()
 
 function schemaOf(input: z.ZodType): ToolDefinition['schema'] {
   return z.toJSONSchema(input, {
@@ -41,8 +41,11 @@ function schemaOf(input: z.ZodType): ToolDefinition['schema'] {
 }
 
 export function definitionOf({ name, description, input, shownInput = input, schema }: AnyTool): ToolDefinition {
-  const { $schema, ...rest } = schema ?? entry(schemas, shownInput, () => schemaOf(shownInput))
-  return { name, description, schema: rest }
+  const shown = entry(schemas, schema ?? shownInput, () => {
+    const { $schema, ...rest } = schema ?? schemaOf(shownInput)
+    return rest
+  })
+  return { name, description, schema: shown }
 }
 
 /** Gives a tool step's arguments the types that its tool wants. */

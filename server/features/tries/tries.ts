@@ -6,7 +6,7 @@ import { inputValues } from '#core/run/setup.ts'
 import { type TryOutcome, tryOutcomeOf } from '#core/run/try-outcome.ts'
 import { count, listOf } from '#core/text/format.ts'
 import { noSuchStep } from '#core/workflow/fault.ts'
-import { buildGraph, type Node } from '#core/workflow/graph.ts'
+import { graphOf, type Node } from '#core/workflow/graph.ts'
 import { type WorkflowIdentity, workflowKey } from '#core/workflow/key.ts'
 import { namesReadBy } from '#core/workflow/names-read.ts'
 import { nameOf } from '#core/workflow/step.ts'
@@ -63,7 +63,7 @@ export function createTries(parts: Needs<'home' | 'documents' | 'today' | 'start
 
   function open({ step, item: _item, given: _given, ...asked }: TryRequest): StepInContext & { request: RunRequest } {
     const resolved = starter.resolve(asked)
-    const { graph } = buildGraph(resolved.workflow.steps)
+    const graph = graphOf(resolved)
     const node = graph.byId.get(step)
     if (!node) throw new Refusal(noSuchStep(step, graph.byId.keys()), 'not-found')
     const run = starter.lastRun(resolved)
