@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { rateLimit, TOKENS_A_REQUEST } from '#test/support/rate-limit.ts'
+import { allowedIn, rateLimit, TOKENS_A_REQUEST } from '#test/support/rate-limit.ts'
 import { createPacer } from './pacer.ts'
 import { pause } from './pause.ts'
 import { planRetries } from './retries.ts'
@@ -12,22 +12,17 @@ const clock = {
   },
 }
 const { signal } = new AbortController()
-beforeEach(() => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] }))
+beforeEach(() => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setImmediate', 'Date'] }))
 afterEach(() => vi.useRealTimers())
 
-const STYLES = ['anthropic', 'openai-tokens', 'retry-after', 'window', 'bare']
-const SIZES = [
-  { limit: 10, parallel: 8, calls: 200 },
-  { limit: 50, parallel: 50, calls: 500 },
-  { limit: 50, parallel: 100, calls: 1000 },
-  { limit: 500, parallel: 100, calls: 2000 },
-]
+const REFUSAL_MS = 150
 
-test.each(STYLES.flatMap((style) => SIZES.map((size) => ({ style, ...size }))))(
-  '$parallel agents use a limit of $limit a minute, shown as $style, and are seldom refused',
-  async ({ style, limit, parallel, calls }) => {
-    const judge = rateLimit({ limit, periodMs: 60_000, tickMs: 1000, style })
-    const pacer = createPacer(clock, { until: 0 })
+/** Sets up a provider with a limit a minute. It gives a function that runs a list, and says what that used and lost. */
+function limited(options) {
+  const limit = { periodMs: 60_000, tickMs: 1000, ...options }
+  const judge = rateLimit(limit)
+  const pacer = createPacer(clock, { until: 0 })
+  return async (calls, parallel) => {
     const began = Date.now()
     let [left, refused, lastAt] = [calls, 0, 0]
     async function call() {
@@ -36,7 +31,7 @@ test.each(STYLES.flatMap((style) => SIZES.map((size) => ({ style, ...size }))))(
         const ticket = pacer.take() ?? (await pacer.queue(signal, isRetry))
         lastAt = Date.now()
         const { isAccepted, headers } = judge(lastAt)
-        await pause(clock, isAccepted ? 1500 : 150)
+        await pause(clock, isAccepted ? 750 + ((ticket.serial * 617) % 1500) : REFUSAL_MS)
         pacer.saw(ticket, headers)
         if (isAccepted) return pacer.used({ input: TOKENS_A_REQUEST, cacheRead: 0, cacheWrite: 0, output: 0 })
         refused++
@@ -49,14 +44,82 @@ test.each(STYLES.flatMap((style) => SIZES.map((size) => ({ style, ...size }))))(
     })
     await vi.runAllTimersAsync()
     await Promise.all(agents)
-    const minutes = (lastAt - began) / 60_000
-    expect(calls / (limit * (1 + (style === 'window' ? Math.floor(minutes) : minutes)))).toBeGreaterThan(0.9)
-    // Without headers, nothing shows the limit until it refuses the requests that are then under way.
-    const isShown = style === 'anthropic' || style === 'openai-tokens'
-    expect(refused).toBeLessThan(isShown ? Math.max(0, parallel - limit) + calls * 0.01 : parallel + calls * 0.05)
-    if (calls >= 1000) expect(refused / (calls + refused)).toBeLessThan(0.1)
+    return { used: calls / allowedIn(lastAt - began, limit), refused }
+  }
+}
+
+const KINDS = [
+  ...['bucket', 'fixed', 'sliding'].flatMap((kept) =>
+    ['anthropic', 'openai-tokens', 'retry-after'].map((shown) => ({ kept, shown })),
+  ),
+  { kept: 'bucket', shown: 'bare' },
+]
+const SIZES = [
+  { limit: 10, parallel: 8, calls: 200 },
+  { limit: 25, parallel: 8, calls: 200 },
+  { limit: 50, parallel: 50, calls: 200 },
+  { limit: 50, parallel: 100, calls: 1000 },
+  { limit: 500, parallel: 100, calls: 1500 },
+]
+
+test.each(KINDS.flatMap((kind) => SIZES.map((size) => ({ ...kind, ...size }))))(
+  '$parallel agents use a $kept limit of $limit a minute, shown as $shown, and are seldom refused',
+  async ({ parallel, calls, ...options }) => {
+    const { used, refused } = await limited(options)(calls, parallel)
+    expect(used).toBeGreaterThan(0.9)
+    expect(refused / (calls + refused)).toBeLessThan(0.1)
+    // Nothing shows the limit until it answers the requests that are then under way.
+    const isShown = options.kept === 'bucket' && ['anthropic', 'openai-tokens'].includes(options.shown)
+    expect(refused).toBeLessThan(
+      isShown ? Math.max(0, parallel - options.limit) + calls * 0.01 : parallel + calls * 0.05,
+    )
   },
 )
+
+test.each(KINDS)('a later run does not start with more than a $kept limit shown as $shown allows', async (kind) => {
+  const run = limited({ limit: 50, ...kind })
+  expect((await run(200, 100)).refused).toBeGreaterThanOrEqual(50)
+  vi.advanceTimersByTime(3_600_000)
+  const { used, refused } = await run(200, 100)
+  expect(used).toBeGreaterThan(0.9)
+  expect(refused).toBeLessThan(10)
+})
+
+/** Sends requests that are all accepted, and gives the time from the first to the last. */
+async function timeToSend(pacer, calls) {
+  const tickets = Array.from({ length: calls }, () => pacer.take() ?? pacer.queue(signal, false))
+  await vi.runAllTimersAsync()
+  const sent = await Promise.all(tickets)
+  return sent.at(-1).sentAt - sent[0].sentAt
+}
+
+test('a provider that refuses nothing gets 1,000 requests with no timed wait', async () => {
+  const after = vi.fn(clock.after)
+  await timeToSend(createPacer({ ...clock, after }, { until: 0 }), 1000)
+  expect(after).not.toHaveBeenCalled()
+})
+
+test('a refusal that comes while many requests are being sent holds back the rest', async () => {
+  const pacer = createPacer(clock, { until: 0 })
+  const began = Date.now()
+  const first = pacer.take()
+  const rest = Array.from({ length: 99 }, () => pacer.take() ?? pacer.queue(signal, false))
+  pacer.refused(first, 5000)
+  await vi.runAllTimersAsync()
+  expect((await rest[0]).sentAt - began).toBeGreaterThanOrEqual(5000)
+})
+
+test('a remembered limit that has been lifted costs a few seconds, once', async () => {
+  const pacer = createPacer(clock, { until: 0 })
+  await timeToSend(pacer, 50)
+  const ticket = await pacer.queue(signal, false)
+  vi.advanceTimersByTime(REFUSAL_MS)
+  pacer.refused(ticket, 59_000)
+  vi.advanceTimersByTime(3_600_000)
+  expect(await timeToSend(pacer, 1000)).toBeLessThan(4000)
+  vi.advanceTimersByTime(3_600_000)
+  expect(await timeToSend(pacer, 1000)).toBeLessThan(300)
+})
 
 test('after two minutes in which every request is refused, the pace is soon back', async () => {
   const pacer = createPacer(clock, { until: 0 })
