@@ -57,15 +57,16 @@ async function measure(limit: LimitOptions, items: number, maxParallel: number):
 try {
   const rows: Shares[] = []
   for (const items of values.items.split(',').map(Number)) {
-    const measured = await Promise.all(
-      LIMITS.map((limit) => Promise.all(AT_ONCE.map((parallel) => measure(limit, items, parallel)))),
-    )
+    // Times are divided by 20, so more runs side by side would stand for a computer that stalls for seconds.
+    const measured: Shares[][] = []
+    for (const parallel of AT_ONCE)
+      measured.push(await Promise.all(LIMITS.map((limit) => measure(limit, items, parallel))))
     rows.push(...measured.flat())
     printTable(
       [`${items} items: used and refused, %`, ...AT_ONCE.map((parallel) => `${parallel} at once`)],
       LIMITS.map(({ kept, shown }, at) => [
         `${kept}, ${shown}`,
-        ...measured[at].map(({ unused, refused }) => `${figure(100 - unused)} and ${figure(refused)}`),
+        ...measured.map((column) => `${figure(100 - column[at].unused)} and ${figure(column[at].refused)}`),
       ]),
     )
   }

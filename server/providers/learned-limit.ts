@@ -18,6 +18,11 @@ const LEAST_IN_WINDOW = 8
 const LEAST_WAIT_SHARE = 0.25
 /** A window is repeated for this many requests before one more is tried, which is usually refused. */
 const REPEATED_REQUESTS = 30
+/** A repeat goes on after this many refusals, if their waits are within this share of the window's length. */
+const MOST_SLIPS = 4
+const SLIP_SHARE = 0.125
+/** A round confirms its window if it is refused before it has had this many times the requests that it repeats. */
+const CONFIRMING_SHARE = 1.25
 /** For each this many requests between one and the nearest likely refusal, one more may be under way unconfirmed. */
 const CAUTION = 5
 /** A refusal may take this many times as long as the last one did. */
@@ -59,13 +64,14 @@ interface Round {
   isFirst: boolean
   /** The headers show the limit that was passed, and how it refills. */
   isExplained: boolean
+  /** The round was a repeat of a window, and about as many requests got through again. */
+  isConfirmed: boolean
   rate: Rate
 }
 
-function rateAfter(before: Round | undefined, serial: number, resumesAt: number, waitMs: number): Rate {
+function rateAfter(before: Round | undefined, accepted: number, resumesAt: number, waitMs: number): Rate {
   const fresh = { accepted: 0, spanMs: 0, longestWaitMs: waitMs, passedAt: resumesAt }
   if (!before) return fresh
-  const accepted = serial - before.serial - 1
   const passedAt = accepted > 0 ? resumesAt : before.rate.passedAt
   // More than a minute with only refusals is an outage, and says nothing of the rate.
   if (resumesAt - passedAt > MINUTE_MS) return { ...fresh, passedAt }
@@ -89,16 +95,25 @@ function evenGapMs({ accepted, spanMs, longestWaitMs }: Rate, since: number): nu
 }
 
 /** How many requests after a round repeat its window, which is none if it shows no window. */
-function repeatsOf({ accepted, waitMs, resumesAt, isFirst, isExplained }: Round): number {
+function repeatsOf({ accepted, waitMs, resumesAt, isFirst, isExplained, isConfirmed }: Round): number {
   const { length } = accepted
-  if (isExplained || length < LEAST_IN_WINDOW || waitMs < (resumesAt - accepted[0].sentAt) * LEAST_WAIT_SHARE) return 0
+  if (length < LEAST_IN_WINDOW) return 0
+  if (!isConfirmed && (isExplained || waitMs < (resumesAt - accepted[0].sentAt) * LEAST_WAIT_SHARE)) return 0
   // A first round may have begun in the middle of a window, so it does not tell the window's length.
   return isFirst ? length : length * Math.ceil(REPEATED_REQUESTS / length)
+}
+
+function remove(tickets: Ticket[], ticket: Ticket): void {
+  const at = tickets.lastIndexOf(ticket)
+  if (at >= 0) tickets.splice(at, 1)
 }
 
 export function learnLimit(): LearnedLimit {
   let ended: Round | undefined
   let repeats = 0
+  /** How many requests the present round has had, and how many of its repeats were refused for being early. */
+  let since = 0
+  let slips = 0
   /** These are the requests of the present window, or of the last minute at most. */
   let current: Ticket[] = []
   let previous: Ticket[] = []
@@ -108,7 +123,7 @@ export function learnLimit(): LearnedLimit {
   /** The serial of the request with which that allowance is expected to run out. */
   let edge = Infinity
   /** How long a refusal takes to come back. A request that is older than this has been accepted. */
-  let refusalMs = 0
+  let refusalMs = Infinity
   let nextAt = 0
 
   const cautiousGapMs = (distance: number): number => refusalMs / (1 + distance / CAUTION)
@@ -126,7 +141,6 @@ export function learnLimit(): LearnedLimit {
     // A cautious gap is the time that a refusal needs, so it makes up only for the clock's coarseness.
     const from = Math.max(nextAt, sentAt - 1)
     if (!ended) return serial < edge ? 0 : from + cautiousGapMs(serial - edge)
-    const since = serial - ended.serial
     if (repeats > 0) {
       const cautiousAt = from + cautiousGapMs(Math.min(since - 1, Math.abs(repeats - since)))
       return since < repeats ? Math.max(cautiousAt, repeatAt(ended, since)) : cautiousAt
@@ -138,7 +152,7 @@ export function learnLimit(): LearnedLimit {
 
   function forgetStale({ serial, sentAt }: Ticket): void {
     const isRested = sentAt - Math.max(latest.sentAt, nextAt, ended?.resumesAt ?? 0) > MINUTE_MS
-    if (isRested || (ended && sentAt - ended.resumesAt > FORGET_MS && serial - ended.serial > FORGET_REQUESTS)) {
+    if (isRested || (ended && sentAt - ended.resumesAt > FORGET_MS && since > FORGET_REQUESTS)) {
       ended = undefined
       repeats = 0
       edge = isRested && allowance ? serial - 1 + allowance : Infinity
@@ -147,33 +161,61 @@ export function learnLimit(): LearnedLimit {
     if (!ended && allowance && current.length > 2 * allowance) [allowance, edge] = [undefined, Infinity]
   }
 
-  function startsWindow({ serial, sentAt }: Ticket): boolean {
-    const index = serial - 1 - (ended?.serial ?? 0)
-    if (ended && index < repeats) return index % ended.accepted.length === 0
+  function startsWindow({ sentAt }: Ticket): boolean {
+    if (ended && since < repeats) return since % ended.accepted.length === 0
     return sentAt - (current[0]?.sentAt ?? sentAt) > MINUTE_MS
+  }
+
+  /** A request of a repeat may come a little early, because the one whose place it takes was slow to arrive. */
+  function isSlip({ accepted, resumesAt }: Round, waitMs: number): boolean {
+    if (since > repeats || slips >= MOST_SLIPS || accepted.length === 0) return false
+    return waitMs <= (resumesAt - accepted[0].sentAt) * SLIP_SHARE
+  }
+
+  function endRound(now: number, waitMs: number, isExplained: boolean): Round {
+    const resumesAt = now + waitMs
+    const rate = rateAfter(ended, since - 1, resumesAt, waitMs)
+    const isConfirmed = repeats > 0 && since > repeats && since <= repeats * CONFIRMING_SHARE
+    const round = {
+      accepted: current,
+      serial: latest.serial,
+      waitMs,
+      resumesAt,
+      isFirst: !ended,
+      isExplained,
+      isConfirmed,
+      rate,
+    }
+    current = []
+    since = 0
+    slips = 0
+    return round
   }
 
   return {
     // Headers are read as if the limit refilled evenly, which would slow the repeat of a window.
-    freeAt: (shownAt) => (ended && latest.serial - ended.serial < repeats ? nextAt : Math.max(nextAt, shownAt)),
+    freeAt: (shownAt) => (since < repeats ? nextAt : Math.max(nextAt, shownAt)),
     sent(ticket) {
       if (startsWindow(ticket)) [previous, current] = [current, []]
       forgetStale(ticket)
       current.push(ticket)
       latest = ticket
+      since++
       nextAt = nextAfter(ticket)
     },
     refused(ticket, now, waitMs, isExplained) {
       if (ended && ticket.serial <= ended.serial) ended.rate.accepted = Math.max(0, ended.rate.accepted - 1)
-      else {
-        const [{ serial }, resumesAt] = [latest, now + waitMs]
-        const rate = rateAfter(ended, serial, resumesAt, waitMs)
-        ended = { accepted: current, serial, waitMs, resumesAt, isFirst: !ended, isExplained, rate }
-        current = []
-        refusalMs = Math.min((now - ticket.sentAt + 1) * REFUSAL_SLACK, waitMs)
+      else if (ended && isSlip(ended, waitMs)) {
+        remove(current, ticket)
+        since--
+        slips++
+        return
+      } else {
+        ended = endRound(now, waitMs, isExplained)
+        // One refusal that was held up must not slow the next round much.
+        refusalMs = Math.min((now - ticket.sentAt + 1) * REFUSAL_SLACK, waitMs, 2 * refusalMs)
       }
-      const at = ended.accepted.lastIndexOf(ticket)
-      if (at >= 0) ended.accepted.splice(at, 1)
+      remove(ended.accepted, ticket)
       if (ended.isFirst) allowance = ended.isExplained ? undefined : ended.accepted.length
       repeats = repeatsOf(ended)
       nextAt = 0
