@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs, promisify } from 'node:util'
+import { OUTSIDE_RULE, outsideText } from '#core/run/outside.ts'
 import { openServices } from '#server/services.ts'
 import { batchService } from '#test/support/batch-service.ts'
 import { installPeers } from './engine/sample.ts'
@@ -24,7 +25,10 @@ const base = mkdtempSync(join(tmpdir(), 'tutti-bench-'))
 const folder = join(base, 'work')
 mkdirSync(folder)
 writeFileSync(join(folder, 'instructions.txt'), instructions)
-writeFileSync(join(folder, 'policy.md'), rules.join('').slice(0, 20_000))
+const policy = rules.join('').slice(0, 20_000)
+writeFileSync(join(folder, 'policy.md'), policy)
+const guarded = [OUTSIDE_RULE, 'Today is Mon 2027-01-04.', instructions, outsideText('policy.md', policy)]
+writeFileSync(join(folder, 'guarded.txt'), guarded.join('\n\n'))
 writeFileSync(join(folder, 'tickets.csv'), ['text', ...tickets, ''].join('\n'))
 const env = { HOME: base, PATH: process.env.PATH ?? '' }
 
@@ -64,7 +68,7 @@ function runPeer(service: Service, peer: string, mode: string): Promise<unknown>
   })
 }
 
-const bills = new Map<string, [number, number]>()
+const bills = new Map<string, [number, number, ...number[]]>()
 try {
   for (const kind of KINDS) {
     const bill = (batch: boolean): Promise<number> => billOf((service) => runTutti(service, kind, batch))
@@ -73,7 +77,7 @@ try {
   if (values.peers) installPeers()
   for (const peer of values.peers ? ['langgraph', 'mastra'] : []) {
     const bill = (mode: string): Promise<number> => billOf((service) => runPeer(service, peer, mode))
-    bills.set(peer, [await bill('default'), await bill('tuned')])
+    bills.set(peer, [await bill('default'), await bill('tuned'), await bill('guarded')])
   }
 } finally {
   rmSync(base, { recursive: true, force: true })
@@ -82,7 +86,10 @@ try {
 const rows = [...bills].map(([name, pair]) => [name, ...pair.map((usd) => usd.toFixed(3))])
 printTable(['Tutti, dollars', 'default', 'batch: true'], rows.slice(0, KINDS.length))
 if (values.peers) {
-  printTable(['Peers on Anthropic, dollars', 'default', 'tuned by hand'], rows.slice(KINDS.length))
+  printTable(
+    ['Peers on Anthropic, dollars', 'default', 'tuned by hand', 'tuned, with the date and the rule'],
+    rows.slice(KINDS.length),
+  )
   const [direct = Number.NaN, batched = Number.NaN] = bills.get('anthropic') ?? []
   const best = (column: 0 | 1): number =>
     Math.min(...[...bills.values()].slice(KINDS.length).map((pair) => pair[column]))

@@ -57,18 +57,15 @@ async function measure(limit: LimitOptions, items: number, maxParallel: number):
 try {
   const rows: Shares[] = []
   for (const items of values.items.split(',').map(Number)) {
+    const table = LIMITS.map(({ kept, shown }) => [`${kept}, ${shown}`])
     // Times are divided by 20, so more runs side by side would stand for a computer that stalls for seconds.
-    const measured: Shares[][] = []
-    for (const parallel of AT_ONCE)
-      measured.push(await Promise.all(LIMITS.map((limit) => measure(limit, items, parallel))))
-    rows.push(...measured.flat())
-    printTable(
-      [`${items} items: used and refused, %`, ...AT_ONCE.map((parallel) => `${parallel} at once`)],
-      LIMITS.map(({ kept, shown }, at) => [
-        `${kept}, ${shown}`,
-        ...measured.map((column) => `${figure(100 - column[at].unused)} and ${figure(column[at].refused)}`),
-      ]),
-    )
+    for (const parallel of AT_ONCE) {
+      const column = await Promise.all(LIMITS.map((limit) => measure(limit, items, parallel)))
+      for (const [at, { unused, refused }] of column.entries())
+        table[at]?.push(`${figure(100 - unused)} and ${figure(refused)}`)
+      rows.push(...column)
+    }
+    printTable([`${items} items: used and refused, %`, ...AT_ONCE.map((parallel) => `${parallel} at once`)], table)
   }
   printTargets([
     { what: 'Most of a limit left unused, %', measured: Math.max(...rows.map(({ unused }) => unused)), atMost: 10 },

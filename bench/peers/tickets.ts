@@ -1,5 +1,6 @@
-// Labels tickets with LangGraph.js or Mastra on Anthropic's API. Arguments: the peer, `default` or `tuned`, the base
-// URL, the key and the folder of the tickets. Tuned, the policy is marked for the cache and one ticket goes first.
+// Labels tickets with LangGraph.js or Mastra on Anthropic's API. Arguments: the peer, the mode, the base URL, the key
+// and the folder of the tickets. In the mode `tuned`, the policy is marked for the cache and one ticket goes first. The
+// mode `guarded` also gives the date and the rule on outside content, as Tutti does.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
@@ -8,9 +9,9 @@ type Label = (tickets: string[]) => Promise<unknown>
 const MODEL = 'claude-sonnet-4-6'
 const AT_ONCE = 8
 const [peer, mode, baseURL, apiKey, folder] = process.argv.slice(2)
-const isTuned = mode === 'tuned'
+const isTuned = mode !== 'default'
 const read = (name: string): string => readFileSync(join(folder, name), 'utf8')
-const system = `${read('instructions.txt')}\n\n${read('policy.md')}`
+const system = mode === 'guarded' ? read('guarded.txt') : `${read('instructions.txt')}\n\n${read('policy.md')}`
 const mark = { type: 'ephemeral' } as const
 
 async function langGraph(): Promise<Label> {

@@ -94,11 +94,17 @@ function evenGapMs({ accepted, spanMs, longestWaitMs }: Rate, since: number): nu
   return measured / (share + (since / doubling) ** 2)
 }
 
+/** The time from a round's first accepted request until the end of its wait. */
+function periodMsOf({ accepted, resumesAt }: Round): number {
+  return resumesAt - (accepted[0]?.sentAt ?? resumesAt)
+}
+
 /** How many requests after a round repeat its window, which is none if it shows no window. */
-function repeatsOf({ accepted, waitMs, resumesAt, isFirst, isExplained, isConfirmed }: Round): number {
+function repeatsOf(round: Round): number {
+  const { accepted, waitMs, isFirst, isExplained, isConfirmed } = round
   const { length } = accepted
   if (length < LEAST_IN_WINDOW) return 0
-  if (!isConfirmed && (isExplained || waitMs < (resumesAt - accepted[0].sentAt) * LEAST_WAIT_SHARE)) return 0
+  if (!isConfirmed && (isExplained || waitMs < periodMsOf(round) * LEAST_WAIT_SHARE)) return 0
   // A first round may have begun in the middle of a window, so it does not tell the window's length.
   return isFirst ? length : length * Math.ceil(REPEATED_REQUESTS / length)
 }
@@ -129,11 +135,12 @@ export function learnLimit(): LearnedLimit {
   const cautiousGapMs = (distance: number): number => refusalMs / (1 + distance / CAUTION)
 
   /** A sliding window frees each place one period after it was taken, so a repeat keeps the timing of the requests. */
-  function repeatAt({ accepted, resumesAt }: Round, index: number): number {
+  function repeatAt(round: Round, index: number): number {
+    const { accepted } = round
     const place = index % accepted.length
     const window = index < accepted.length ? accepted : place === 0 ? current : previous
     // A refusal that comes very late changes the window's size, and may leave a place empty.
-    return (window[place]?.sentAt ?? 0) + resumesAt - accepted[0].sentAt
+    return (window[place]?.sentAt ?? 0) + periodMsOf(round)
   }
 
   /** Gives the time of the request that follows this one. */
@@ -167,9 +174,8 @@ export function learnLimit(): LearnedLimit {
   }
 
   /** A request of a repeat may come a little early, because the one whose place it takes was slow to arrive. */
-  function isSlip({ accepted, resumesAt }: Round, waitMs: number): boolean {
-    if (since > repeats || slips >= MOST_SLIPS || accepted.length === 0) return false
-    return waitMs <= (resumesAt - accepted[0].sentAt) * SLIP_SHARE
+  function isSlip(round: Round, waitMs: number): boolean {
+    return since <= repeats && slips < MOST_SLIPS && waitMs <= periodMsOf(round) * SLIP_SHARE
   }
 
   function endRound(now: number, waitMs: number, isExplained: boolean): Round {

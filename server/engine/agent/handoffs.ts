@@ -4,7 +4,9 @@ import { entry, must } from '#core/collections/maps.ts'
 import { type Handoff, handoffValue, isOutside } from '#core/run/handoff.ts'
 import { HANDOFF_FOLDER, type Rendered, renderForFile, renderItems, renderValue } from '#core/run/handoff-text.ts'
 import { outsideText } from '#core/run/outside.ts'
+import { tableFormatOf } from '#core/tables/format.ts'
 import { asText, clip, count } from '#core/text/format.ts'
+import { stringifyJson } from '#core/text/json.ts'
 import { asksPerson, nameOf } from '#core/workflow/step.ts'
 import { hashOf } from '../../system/hash.ts'
 import { replaceFile } from '../../system/replace-file.ts'
@@ -66,12 +68,32 @@ export function resultsHandedTo({ before }: AgentTask): Handed[] {
   return before.map((handoff) => entry(rendered, handoff, () => render(handoff)))
 }
 
+/** The name and the cell of a row, if its sheet has one column. Lines of JSON may each have other keys. */
+function onlyCellOf({ item }: AgentTask, row: unknown): [string, unknown] | undefined {
+  if (item?.sheet === undefined || tableFormatOf(item.sheet) === 'jsonl' || Array.isArray(row)) return undefined
+  const [cell, ...others] = Object.entries(row as object)
+  return others.length === 0 ? cell : undefined
+}
+
+/**
+ * An `llm` step pays the full price only for its item, so that is given in as few tokens as it can be. A cell stays
+ * quoted, which keeps its text from passing for a heading.
+ */
+function brieflyHanded(task: AgentTask, handed: Handed, value: unknown): Handed {
+  if (typeof value !== 'object' || value === null) return handed
+  // The name of a column is the sheet's text too, so it stays with its cell if the sheet is outside content.
+  const cell = handed.from ? undefined : onlyCellOf(task, value)
+  if (cell) return { ...handed, heading: `Your item's ${stringifyJson(cell[0])}`, body: stringifyJson(cell[1]) ?? '' }
+  return { ...handed, body: markIfOutside(handed.from, stringifyJson(value) ?? '') }
+}
+
 export function itemHandedTo(task: AgentTask): Handed[] {
   const { item, source } = itemOf(task) ?? {}
   if (!item) return []
   const own = item.origin && source?.item !== undefined ? source : undefined
   const lead = own && `What ${nameOf(own.step)} gave for ${markIfOutside(own, own.item ?? '')}:`
-  return [{ heading: 'Your item', lead, notes: own && filesOf(own), ...ofValue(item.value, source) }]
+  const handed = { heading: 'Your item', lead, notes: own && filesOf(own), ...ofValue(item.value, source) }
+  return [task.step.type === 'llm' ? brieflyHanded(task, handed, item.value) : handed]
 }
 
 /** Writes a section's body into the run's record, and gives a section that names the file and shows its start. */

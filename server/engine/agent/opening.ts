@@ -107,6 +107,8 @@ async function fileSections(task: AgentTask, canRead: boolean, spare: number): P
     try {
       // A shared file is cheaper from the cache than if every item read it.
       const content = await contentOf(absolute, isShared ? INLINE_TOTAL : INLINE_FILE)
+      // The tag around the content names the file, and a step with no tools needs its path for nothing else.
+      if (task.step.type === 'llm') parts[0] = textPart('\n\n')
       parts.push(...(content ? outside(path, content) : [textPart('Not shown here. Read it with read_file.')]))
     } catch (error) {
       if (!canRead) throw new StepFailure(`It cannot read ${path}: ${messageOf(error)}`)
