@@ -22,7 +22,14 @@ function memoryOf(pid: number): number {
   return own.reduce((sum, [, , kilobytes = 0]) => sum + kilobytes / 1024, 0)
 }
 
-async function runRows(box: Sandbox, rows: number): Promise<{ runId: string; ms: number; megabytes: number }> {
+const SAVE_ALL = { after: ['total'], with: { path: 'totals.csv', rows: '{{steps.total}}' } }
+const SAVE_EACH = { forEach: { from: 'total' }, with: { path: 'totals.csv', rows: ['{{steps.total}}'] } }
+
+async function runRows(
+  box: Sandbox,
+  rows: number,
+  save: object = SAVE_ALL,
+): Promise<{ runId: string; ms: number; megabytes: number }> {
   const lines = Array.from({ length: rows }, (_, n) => `${n},Customer ${n},${n % 97},${(n % 1000) / 4}`)
   box.write('orders.csv', `id,customer,quantity,price\n${lines.join('\n')}\n`)
   const file = box.write('rows.tutti.json', {
@@ -33,13 +40,7 @@ async function runRows(box: Sandbox, rows: number): Promise<{ runId: string; ms:
         forEach: { rows: 'orders.csv' },
         run: 'return { id: item.id, total: item.quantity * item.price }',
       },
-      {
-        id: 'save',
-        type: 'tool',
-        after: ['total'],
-        tool: 'write_table',
-        with: { path: 'totals.csv', rows: '{{steps.total}}' },
-      },
+      { id: 'save', type: 'tool', tool: 'write_table', ...save },
     ],
   })
   await box.serve()
@@ -98,6 +99,10 @@ const targets: Target[] = [
 if (!options['no-page'])
   targets.push({ what: "The run's page, in ms", measured: await pageMs(large, whole.runId), atMost: 1000 })
 await large.ok('quit')
+await using byRow = sandbox()
+const { megabytes: byRowMegabytes } = await runRows(byRow, ROWS, SAVE_EACH)
+targets.push({ what: 'Memory with a call for each row, in MB', measured: byRowMegabytes, atMost: 500 })
+await byRow.ok('quit')
 targets.push({ what: 'Two uneven stages ÷ their critical path', measured: await unevenStages(), atMost: 1.1 })
 printTable(
   ['Rows', 'ms', 'MB'],

@@ -34,7 +34,10 @@ function withoutText<T extends Pick<CallState, 'result' | 'data'>>(call: T): T {
 }
 
 function summaryOf(task: TaskState, gaps: readonly Gap[]): TaskSummary {
-  return task.summary ?? { costUsd: task.costUsd, spans: spansOf(task, task.endedAt ?? 0, gaps) }
+  const { summary, costUsd, endedAt = 0 } = task
+  if (summary) return summary
+  const spans = spansOf(task, endedAt, gaps)
+  return { costUsd, spans: spans.map(({ kind, start, end, label }) => [kind, endedAt - start, end - start, label]) }
 }
 
 function abridged(run: RunState, event: RunEvent, gaps: readonly Gap[]): RunEvent | undefined {

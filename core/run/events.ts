@@ -118,7 +118,8 @@ export interface Span {
 /** What a window keeps of a task's turns, once it has let them go. */
 export interface TaskSummary {
   costUsd: number
-  spans: Span[]
+  /** Their times count back from the task's end. A long run has tens of thousands, so they are kept short. */
+  spans: [kind: Span['kind'], agoMs: number, ms: number, label: string][]
 }
 
 /** Each event holds only what is new. */

@@ -31,7 +31,12 @@ export function lanesOf(run: RunState): Lane[] {
 
 /** What a task spent its time on, in order. What is still going on ends at `now`. */
 export function spansOf(task: TaskState, now: number, gaps: readonly Gap[]): Span[] {
-  if (task.summary) return task.summary.spans
+  if (task.summary) {
+    return task.summary.spans.map(([kind, agoMs, ms, label]) => {
+      const start = (task.endedAt ?? 0) - agoMs
+      return { kind, start, end: start + ms, label }
+    })
+  }
   const spans: Span[] = []
   const last = task.endedAt ?? now
   const questions = [...task.prompts.values()].filter(({ kind }) => kind !== 'permission')

@@ -41,8 +41,11 @@ export interface Journals extends Omit<EventRows, 'writer'> {
   opened(runId: string): Journal | undefined
   /** Returns a run's state, or undefined if there is no such run. */
   state(runId: string): RunState | undefined
-  /** Folds a long run a page at a time, so that a call of `state` just after it does not hold up the server. */
-  preload(runId: string): Promise<void>
+  /**
+   * Folds a long run a page at a time, so that a call of `state` just after it does not hold up the server.
+   * `onPage` is shown each page, unless the run is in memory or is being folded already.
+   */
+  preload(runId: string, onPage?: (events: RunEvent[]) => void): Promise<void>
   /** Fires inside each commit, for rows that must be stored together with the events. */
   writing: Channel<[run: RunState, events: RunEvent[]]>
   /** Fires after each commit, in order. */
@@ -75,11 +78,12 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
 
   const loading = new Map<string, Promise<void>>()
 
-  async function foldInPages(runId: string): Promise<void> {
+  async function foldInPages(runId: string, onPage?: (events: RunEvent[]) => void): Promise<void> {
     let state: RunState | undefined
     for await (const events of rows.pages(runId)) {
       if (state) for (const event of events) apply(state, event)
       else state = fold(runId, events)
+      onPage?.(events)
     }
     if (state && !journals.has(runId)) keep(state)
   }
@@ -162,9 +166,9 @@ export function openJournals(store: Store, blobs: Blobs, clock: Clock): Journals
     },
     open: (state, unsaved = []) => journals.get(state.id) ?? openJournal(state, unsaved),
     opened: (runId) => journals.get(runId),
-    async preload(runId) {
+    async preload(runId, onPage) {
       if (journals.has(runId) || kept?.state.id === runId || rows.lastSeq(runId) < LONG_RUN_EVENTS) return
-      await entry(loading, runId, () => foldInPages(runId).finally(() => loading.delete(runId)))
+      await entry(loading, runId, () => foldInPages(runId, onPage).finally(() => loading.delete(runId)))
     },
     state(runId) {
       const open = journals.get(runId)

@@ -6,10 +6,15 @@ import { outlined, type Totals, totalsOf } from '#core/run/outline.ts'
 import type { RunState } from '#core/run/state.ts'
 import { parseJson, stringifyJson } from '#core/text/json.ts'
 import { isLargeIdleRerun, recordDirOf } from '../../engine/record.ts'
+import { giveWay } from '../../system/give-way.ts'
 import { replaceFile } from '../../system/replace-file.ts'
 import type { Needs } from '../../wiring/feature.ts'
 
 const EVENTS_A_READ = 1000
+/** Reading this many events back when a window opens the run would take a noticeable time. */
+const MANY_EVENTS = 20_000
+/** A saved outline of another version is made again. */
+const VERSION = 2
 
 /** What a window is sent of a long run, up to the event `through`. */
 export interface Outline {
@@ -21,7 +26,7 @@ export interface Outline {
 /**
  * Keeps an outline of each long run, so that its page opens without a pass over the journal. It is a cache: it grows in
  * memory while the run goes on, is saved beside the record, and is made again if that file is lost. A run with long
- * lists has one from the start, and any other once a window has opened it.
+ * lists or very many events gets one as it goes, and any other once a window has opened it.
  */
 export interface Outlines {
   /** Gives a run's outline if one has been made. */
@@ -35,6 +40,7 @@ type Draft = Omit<Outline, 'totals'>
 
 function add(outline: Draft, events: RunEvent[]): void {
   for (const event of events) {
+    if (event.seq <= outline.through) continue
     const kept = outlined(event)
     if (kept) outline.events.push(kept)
     outline.through = event.seq
@@ -48,11 +54,14 @@ function finish(run: RunState, outline: Draft): Outline {
 
 export function openOutlines({ home, journals, engine, log }: Needs<'home' | 'journals' | 'engine' | 'log'>): Outlines {
   const growing = new Map<string, Draft>()
+  /** These are all the events so far of each run that began in this process, until it has an outline or ends. */
+  const held = new WeakMap<RunState, RunEvent[]>()
   const fileOf = (runId: string): string => join(recordDirOf(home, runId), 'outline.json')
 
   function saved(runId: string): Outline | undefined {
     try {
-      return parseJson<Outline>(readFileSync(fileOf(runId), 'utf8'))
+      const { version, ...outline } = parseJson<Outline & { version?: number }>(readFileSync(fileOf(runId), 'utf8'))
+      return version === VERSION ? outline : undefined
     } catch {
       return undefined
     }
@@ -61,7 +70,7 @@ export function openOutlines({ home, journals, engine, log }: Needs<'home' | 'jo
   function save(runId: string, outline: Outline): void {
     try {
       mkdirSync(dirname(fileOf(runId)), { recursive: true })
-      replaceFile(fileOf(runId), Buffer.from(stringifyJson(outline)))
+      replaceFile(fileOf(runId), Buffer.from(stringifyJson({ version: VERSION, ...outline })))
     } catch (error) {
       log(`The outline of ${runId} could not be saved`, error)
     }
@@ -73,10 +82,7 @@ export function openOutlines({ home, journals, engine, log }: Needs<'home' | 'jo
     const last = latest[0] ? latest[0].seq - 1 : journals.lastSeq(run.id)
     for (let after = outline.through; after < last; after += EVENTS_A_READ)
       add(outline, journals.read(run.id, after, Math.min(last - after, EVENTS_A_READ)))
-    add(
-      outline,
-      latest.filter(({ seq }) => seq > outline.through),
-    )
+    add(outline, latest)
     growing.set(run.id, outline)
     if (run.ended) {
       growing.delete(run.id)
@@ -91,9 +97,15 @@ export function openOutlines({ home, journals, engine, log }: Needs<'home' | 'jo
   }
 
   journals.committed.on((run, events) => {
+    if (events[0]?.seq === 1) held.set(run, [])
+    const all = held.get(run)
+    if (all) for (const event of events) all.push(event)
+    const hasMany = all !== undefined && all.length > MANY_EVENTS && isLongRun(run)
+    const isDue = hasMany || growing.has(run.id) || events.some((event) => outlined(event) !== event)
+    if (isDue || run.ended || run.seq > MANY_EVENTS) held.delete(run)
     // The outline of such a run is made if its page is opened.
     if (isLargeIdleRerun(run)) growing.delete(run.id)
-    else if (growing.has(run.id) || events.some((event) => outlined(event) !== event)) extend(run, events)
+    else if (isDue) extend(run, all ?? events)
   })
 
   return {
@@ -106,11 +118,13 @@ export function openOutlines({ home, journals, engine, log }: Needs<'home' | 'jo
     async load(runId) {
       const stored = growing.has(runId) ? undefined : saved(runId)
       if (stored?.through === journals.lastSeq(runId)) return stored
-      const run = await engine.load(runId)
+      const outline = stored ?? { through: 0, events: [] }
+      await journals.preload(runId, (events) => add(outline, events))
+      const run = engine.state(runId)
       if (growing.has(runId)) return make(runId)
       if (!isLongRun(run)) return undefined
-      const outline = stored ?? { through: 0, events: [] }
       for await (const events of journals.pages(runId, outline.through)) add(outline, events)
+      await giveWay()
       if (!growing.has(runId)) growing.set(runId, outline)
       return make(runId)
     },
