@@ -21,7 +21,7 @@ export function compound(streams: object) {
 }
 
 /** A number takes two bytes, and a string is text of one byte a letter. */
-function record(id: number, ...fields: (number | string | Buffer)[]) {
+export function record(id: number, ...fields: (number | string | Buffer)[]) {
   const bytesOf = (field) =>
     typeof field === 'number' ? Buffer.from([field, field >> 8]) : Buffer.from(field, 'latin1')
   const data = Buffer.concat(fields.map(bytesOf))
@@ -32,7 +32,7 @@ const double = (value: number) => Buffer.from(Float64Array.of(value).buffer)
 const part = (...records: Buffer[]) => Buffer.concat([record(0x809, 0x600, 0), ...records, record(0x0a)])
 
 /** It has a hidden sheet, a text that is cut by a record's end, a formula that was filled down, and a hidden row. */
-export function xls() {
+export function xls(more: Buffer[] = []) {
   const old = part(record(0x204, 0, 0, 0, ...text('stale')))
   const march = part(
     record(0x208, 1, 0, 0, 0, 0, 0, 0x20, 0),
@@ -43,6 +43,7 @@ export function xls() {
     record(0x06, 1, 4, 0, 0, 0, 0, 0xffff),
     record(0x4bc, 0),
     record(0x207, ...text('a  b')),
+    ...more,
   )
   const globals = (start: number) =>
     part(

@@ -170,6 +170,14 @@ test('a file inside the body of a mail is read, unless it is a picture', async (
   expect(await read(`Subject: A\nContent-Type: multipart/related; boundary=b\n\n${parts}`, 'm.eml')).toContain('Tea,4')
 })
 
+test('digits that a character style raises in Word read as an exponent', async () => {
+  const file = word(`<w:p>${run('10')}${run('3', '<w:rStyle w:val="Up"/>')}</w:p>`, {
+    'word/_rels/document.xml.rels': rels({ styles: 's.xml' }),
+    'word/s.xml': '<w:style w:styleId="Up"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style>',
+  })
+  expect(await read(file)).toBe('10^3')
+})
+
 test('digits that are raised by hand in Word read as an exponent', async () => {
   const moved = (by, text) => `<w:r><w:rPr><w:position w:val="${by}"/></w:rPr><w:t>${text}</w:t></w:r>`
   expect(await read(word(`<w:p>${moved(1, '10')}${moved(8, '3')}</w:p>`))).toBe('10^3')

@@ -1,5 +1,6 @@
 // Word stores no clause numbers. It stores rules for them, and counts as it draws.
 import type { Archive, Relation } from './archive.ts'
+import { type RunLook, scriptNamed } from './run-look.ts'
 
 interface Level {
   start: number
@@ -9,12 +10,11 @@ interface Level {
 }
 
 /** What a paragraph or a style says. `list` and `level` name its numbering. */
-export interface Look {
+export interface Look extends RunLook {
   style?: string
   list?: string
   level?: number
   name?: string
-  isStruck?: boolean
 }
 
 export interface Styles {
@@ -81,6 +81,8 @@ export async function readStyles(archive: Archive, relations: Relation[]): Promi
           else if (tag === 'numId') look.list = value
           else if (tag === 'ilvl') look.level = Number(value)
           else if (tag === 'strike' || tag === 'dstrike') look.isStruck ||= isOn(value)
+          else if (tag === 'vanish') look.isHidden = isOn(value)
+          else if (tag === 'vertAlign') look.script = scriptNamed(value)
         } else if (tag === 'abstractNum') {
           ;[id, levels] = [attribute(':abstractNumId') ?? '', []]
           definitions.set(id, levels as Level[])

@@ -9,7 +9,7 @@ import { tablesNamedIn } from '#core/tables/sql.ts'
 import { systemClock } from '#server/system/clock.ts'
 import { office, pdf, words } from '#test/support/documents.ts'
 import { ROOT } from '#test/support/harness.ts'
-import { compound, ods, xls } from '#test/support/workbooks.ts'
+import { compound, ods, record, xls } from '#test/support/workbooks.ts'
 import { splitPages } from './marks.ts'
 import { createDocuments } from './read.ts'
 
@@ -64,22 +64,57 @@ test('a model is not told that equations are left out where it gets them', async
   expect([note.includes('equations'), text]).toEqual([false, 'Half $\\frac{1}{2}$'])
 })
 
-test('a tracked deletion in a .doc file reads as struck out', async () => {
-  const text = 'You may not leave.\r'
+test('a .doc file has its deletions, raised digits, comments and text boxes', async () => {
+  const [body, comments, boxes] = ['You may not use 103 g.\x05\r', '\x05Too much\r', '\x13 PAGE \x14Box\x15\r']
+  const text = body + comments + boxes
   const [textAt, pageAt] = [1024, 1536]
   const document = Buffer.alloc(4096)
   const numbers = (...values) => Buffer.from(Uint32Array.from(values).buffer)
   document.writeUInt32LE(0xc1a5ec)
-  numbers(textAt, textAt + text.length).copy(document, 0x18)
-  document.writeUInt32LE(text.length, 0x4c)
+  numbers(body.length, 0, 0, 0, comments.length, 0, boxes.length).copy(document, 0x4c)
   numbers(0, 12).copy(document, 0xfa)
+  numbers(12, 21).copy(document, 0x1a2)
   document.write(text, textAt, 'latin1')
-  // The page has three runs. The second is deleted, and says after that that it is not struck out.
-  numbers(textAt, textAt + 8, textAt + 12, textAt + text.length, 100 << 8).copy(document, pageAt)
+  // The page has five runs. The second is deleted, and says after that that it is not struck out. The fourth is raised.
+  numbers(...[0, 8, 12, 18, 19, text.length].map((at) => textAt + at)).copy(document, pageAt)
+  document.set([0, 100, 0, 110, 0], pageAt + 24)
   document.set([6, 0x00, 0x08, 0x81, 0x37, 0x08, 0], pageAt + 200)
-  document[pageAt + 511] = 3
-  const file = compound({ WordDocument: document, '0Table': numbers(textAt, textAt + text.length, pageAt / 512) })
-  expect(await documents.readText(file, 'a.doc')).toMatch(/\nYou may ~~not~~ leave\.$/)
+  document.set([3, 0x48, 0x2a, 1], pageAt + 220)
+  document[pageAt + 511] = 5
+  const [two, pages] = [Buffer.alloc(2), numbers(textAt, textAt + text.length, pageAt / 512)]
+  const pieces = [Buffer.of(2), numbers(16, 0, text.length), two, numbers(0x40000000 + 2 * textAt), two]
+  const file = compound({ WordDocument: document, '0Table': Buffer.concat([pages, ...pieces]) })
+  expect((await documents.readText(file, 'a.doc')).split('\n').filter(Boolean)).toEqual([
+    '[In this format, pictures, charts and equations are not read.]',
+    'You may ~~not~~ use 10^3 g.[comment 1]',
+    '[text boxes]',
+    'Box',
+    '[comments]',
+    '[comment 1]: Too much',
+  ])
+})
+
+test('a file of Word 95 is refused for its age', async () => {
+  const file = compound({ WordDocument: Buffer.alloc(4096, 'dca56800', 'hex') })
+  await expect(documents.readText(file, 'a.doc')).rejects.toThrow('a.doc is from Word 95 or before. Save it as .docx.')
+})
+
+test('an .xls file has its comments and links', async () => {
+  const address = Buffer.from('https://example.com/\0', 'utf16le')
+  const link = [Buffer.alloc(20), 3, 0, 0xc9e0, 0x79ea, Buffer.alloc(12), address.length, 0, address]
+  const file = xls([
+    record(0x5d, 0x15, 0x12, 0x19, 7),
+    record(0x1b6, 0, 0, 0, 0, 0, 6),
+    record(0x3c, '\0Net '),
+    record(0x3c, '\x01', Buffer.from('東京', 'utf16le')),
+    record(0x3c, Buffer.alloc(16)),
+    record(0x1c, 1, 3, 0, 7),
+    record(0x1b8, 1, 1, 0, 0, ...link),
+  ])
+  expect((await documents.readText(file, 'b.xls')).split('\n').slice(-2)).toEqual([
+    '[comment on D2: Net 東京]',
+    '[A2 links to https://example.com/]',
+  ])
 })
 
 test('a web page under the name of a workbook is not queried as text', async () => {

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Format, formatFromBytes, initSync, toMarkdownBytes } from '@firecrawl/anydoc-wasm'
 import { Refusal } from '#core/errors/refusal.ts'
-import { withStruckDeletions } from './doc-deletions.ts'
+import { readDoc } from './doc.ts'
+import { openDoc } from './doc-file.ts'
 import { formatOf } from './format.ts'
 import type { Parsed } from './job.ts'
 import { withOdfMarks } from './odf-marks.ts'
@@ -11,7 +12,8 @@ import { openXls } from './xls.ts'
 
 initSync({ module: readFileSync(join(import.meta.dirname, 'anydoc.wasm')) })
 
-const XLS_LOSSES = 'links, pictures and charts'
+const XLS_LOSSES = 'pictures and charts'
+const DOC_LOSSES = 'pictures, charts and equations'
 const MARKUP_LOSSES =
   'pictures, charts, text boxes, comments, headers, the marks of hidden text and the raising of digits (10² may read 102)'
 const PROSE_LOSSES = `equations, ${MARKUP_LOSSES}`
@@ -49,7 +51,6 @@ function markdownOf(bytes: Buffer, format: Format | null, name: string): string 
 
 function withMarks(bytes: Buffer, name: string, format: Format | null): Buffer | Promise<Buffer> {
   if (format === 'rtf') return withVisibleChanges(bytes)
-  if (format === 'doc') return withStruckDeletions(bytes)
   return format === 'odt' || format === 'odp' ? withOdfMarks(bytes, name) : bytes
 }
 
@@ -62,9 +63,13 @@ export async function readOlder(bytes: Buffer, name: string): Promise<Parsed> {
     throw new Refusal(`${name} is a zip archive, but not an Office or OpenDocument file. Unpack it, or save it as one.`)
   }
   const book = format === 'xlsx' && formatOf(bytes, name) === 'compound' && openXls(bytes, name, true)
-  if (book)
-    return { text: `[In this format, ${XLS_LOSSES} are not read.]\n${await readCellBook(book, name)}`, scans: [] }
-  const text = markdownOf(await withMarks(bytes, name, format), format, name)
-  const losses = LOSSES[format ?? ''] ?? PROSE_LOSSES
-  return { text: `[In this format, ${losses} are not read.]\n${text.trim()}`, scans: [] }
+  if (book) return withLosses(XLS_LOSSES, await readCellBook(book, name))
+  const toMarkdown = (file: Buffer): string => markdownOf(file, format, name).trim()
+  const doc = format === 'doc' && openDoc(bytes, name)
+  if (doc) return withLosses(DOC_LOSSES, readDoc(doc, name, toMarkdown))
+  return withLosses(LOSSES[format ?? ''] ?? PROSE_LOSSES, toMarkdown(await withMarks(bytes, name, format)))
+}
+
+function withLosses(losses: string, text: string): Parsed {
+  return { text: `[In this format, ${losses} are not read.]\n${text}`, scans: [] }
 }

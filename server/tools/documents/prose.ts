@@ -2,6 +2,7 @@ import type { Archive, TagVisitor } from './archive.ts'
 import { chartsOf } from './chart.ts'
 import { equationReader } from './equation.ts'
 import { depthOf, isOn, type Look, type Styles, showCount } from './numbering.ts'
+import { marked, type RunLook, scriptAt, scriptNamed } from './run-look.ts'
 
 /** These tags are skipped. They hold fallback copies of drawings, text that a tracked change removed, and settings. */
 const SKIPPED = new Set(
@@ -22,21 +23,6 @@ const SIGNS: ReadonlyMap<string, string> = new Map([
 ])
 const NOTES = new Set(['footnote', 'endnote', 'comment'])
 const MAX_COLUMNS = 64
-/** Text that is moved up or down by this many half-points reads as an exponent or an index. Less is only layout. */
-const SCRIPT_SHIFT = 6
-
-/** What changes the meaning of a run of text. */
-interface RunLook {
-  isStruck?: boolean
-  isHidden?: boolean
-  script?: '^' | '_'
-}
-
-function marked(text: string, { isStruck, isHidden, script }: RunLook): string {
-  if (text.trim() === '') return text
-  const placed = script ? `${script}${text.length > 1 ? `{${text}}` : text}` : text
-  return isHidden ? `[hidden text: ${placed}]` : isStruck ? `~~${placed}~~` : placed
-}
 
 function headingOf(style = ''): string {
   const level = /^title$/i.test(style) ? 1 : Number(/^Heading ?([1-6])$/i.exec(style)?.[1])
@@ -105,13 +91,14 @@ export async function readProse(archive: Archive, part: string, styles?: Styles)
     else if (tag === 'pStyle') paragraph.style = attribute(':val')
     else if (tag === 'numId') paragraph.list = attribute(':val')
     else if (tag === 'ilvl') paragraph.level = Number(attribute(':val'))
-    else if (tag === 'rStyle') run.isStruck ||= styles?.resolve({ style: attribute(':val') }).isStruck
-    else if (tag === 'strike') run.isStruck = isOn(attribute(':val'))
+    else if (tag === 'rStyle') {
+      const { isStruck, isHidden, script } = styles?.resolve({ style: attribute(':val') }) ?? {}
+      run = { isStruck: run.isStruck || isStruck, isHidden, script }
+    } else if (tag === 'strike') run.isStruck = isOn(attribute(':val'))
     else if (tag === 'dstrike') run.isStruck ||= isOn(attribute(':val'))
     else if (tag === 'vanish') run.isHidden = isOn(attribute(':val'))
-    else if (tag === 'vertAlign') run.script = ({ superscript: '^', subscript: '_' } as const)[attribute(':val') ?? '']
-    else if (tag === 'position' && Math.abs(Number(attribute(':val'))) >= SCRIPT_SHIFT)
-      run.script = Number(attribute(':val')) > 0 ? '^' : '_'
+    else if (tag === 'vertAlign') run.script = scriptNamed(attribute(':val'))
+    else if (tag === 'position') run.script = scriptAt(Number(attribute(':val'))) ?? run.script
     else if (tag === 'checkBox') text += '☐'
     else if (tag === 'checked' || tag === 'default') {
       if (/[☐☒]$/.test(text) && !attribute('w14:val')) text = text.slice(0, -1) + (isOn(attribute(':val')) ? '☒' : '☐')

@@ -14,6 +14,7 @@ import {
   marked,
   type SheetSink,
 } from './workbook.ts'
+import { linkIn } from './xls-link.ts'
 
 const RECORD = {
   formula: 0x06,
@@ -23,6 +24,7 @@ const RECORD = {
   password: 0x2f,
   font: 0x31,
   continued: 0x3c,
+  object: 0x5d,
   columns: 0x7d,
   sheet: 0x85,
   shortNumbers: 0xbd,
@@ -30,6 +32,8 @@ const RECORD = {
   style: 0xe0,
   strings: 0xfc,
   sharedString: 0xfd,
+  objectText: 0x1b6,
+  link: 0x1b8,
   number: 0x203,
   text: 0x204,
   booleanOrError: 0x205,
@@ -40,6 +44,7 @@ const RECORD = {
   begin: 0x809,
 }
 const EXCEL_97 = 0x600
+const COMMENT_OBJECT = 0x19
 const ERRORS: Record<number, string> = {
   0: '#NULL!',
   7: '#DIV/0!',
@@ -131,8 +136,20 @@ function booleanOrError(value = 0, isError: boolean): [type: string, value: stri
   return isError ? ['e', ERRORS[value] ?? '#N/A'] : ['b', String(value)]
 }
 
+/** The text of a comment or a text box follows its record. Each part of it says how wide its letters are. */
+function objectText({ data, more }: XlsRecord): string {
+  const length = data.readUInt16LE(10)
+  let text = ''
+  for (const part of more) if (text.length < length) text += part.toString((part[0] ?? 0) & 1 ? 'utf16le' : 'latin1', 1)
+  return text.slice(0, length).replace(/\s+/g, ' ').trim()
+}
+
+const addressOf = (row: number, column: number): string => `${lettersOf(column + 1)}${row + 1}`
+
 function readSheet(records: Iterable<XlsRecord>, { cell: onCell, hiddenRow, note }: SheetSink): void {
   let formula: Cell | undefined
+  let object = { kind: 0, id: 0 }
+  const comments = new Map<number, string>()
   for (const record of records) {
     const { id, data } = record
     const word = (index: number): number => data.readUInt16LE(2 * index)
@@ -159,7 +176,18 @@ function readSheet(records: Iterable<XlsRecord>, { cell: onCell, hiddenRow, note
     } else if (id === RECORD.formulaText && formula) onCell({ ...formula, value: stringIn(record, 0) })
     else if (id === RECORD.row && word(6) & 0x20) hiddenRow?.(word(0) + 1)
     else if (id === RECORD.columns && word(4) & 1) note?.(hiddenColumnsNote(word(0) + 1, word(1) + 1))
-    else if (id === RECORD.note) note?.(`[comment on ${lettersOf(word(1) + 1)}${word(0) + 1}, not read]`)
+    else if (id === RECORD.object) object = { kind: word(2), id: word(3) }
+    else if (id === RECORD.objectText && note) {
+      const text = objectText(record)
+      if (object.kind === COMMENT_OBJECT) comments.set(object.id, text)
+      else if (text) note(`[text box: ${text}]`)
+    } else if (id === RECORD.note) {
+      const said = comments.get(word(3))
+      note?.(`[comment on ${addressOf(word(0), word(1))}${said === undefined ? ', not read' : `: ${said}`}]`)
+    } else if (id === RECORD.link) {
+      const ends = new Set([addressOf(word(0), word(2)), addressOf(word(1), word(3))])
+      note?.(`[${[...ends].join(':')} links to ${linkIn(data.subarray(28))}]`)
+    }
   }
 }
 
