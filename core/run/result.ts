@@ -155,10 +155,13 @@ export function resultOf(run: RunState, recordDir: string): RunResult {
   const agents = [...run.steps.values()].map((state): StepOverview => {
     const items = state.current?.items?.map(({ value }, index): ItemOverview => {
       const task = state.items[index]
+      // A spread would double the memory of each entry.
+      const { result, leftOut } = fitted(task?.outcome?.result)
       return {
         item: value,
         status: taskStatusOf(run, task),
-        ...fitted(task?.outcome?.result),
+        result,
+        leftOut,
         error: task?.failure?.error,
         kept: task?.kept && true,
       }

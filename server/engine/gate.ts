@@ -3,7 +3,7 @@ import { describeIssues, droppedKeyIssues } from '#core/errors/bad-input.ts'
 import { messageOf } from '#core/errors/refusal.ts'
 import { type EffectKind, showsOutsideFile } from '#core/run/effect.ts'
 import type { CallAddress } from '#core/run/events.ts'
-import { failure, success, type ToolCall, textOf, textPart } from '#core/run/message.ts'
+import { failure, success, type ToolCall, type ToolResult, textOf, textPart } from '#core/run/message.ts'
 import { withPresentPaths } from '#core/run/moved-attachments.ts'
 import { outside } from '#core/run/outside.ts'
 import { screenshotsIn } from '#core/run/screenshots.ts'
@@ -29,6 +29,8 @@ import type { Task } from './types.ts'
 
 const MAX_RESULT = 60_000
 const MAX_INPUT = 10_000
+/** Nearly all of a program's calls have this result, so they share it. */
+const NO_TEXT: ToolResult = { parts: [] }
 
 /**
  * How the gate treats each kind's output. `marksFiles` wraps the text as outside content if it may quote a marked
@@ -179,7 +181,8 @@ function journalResult(pending: PendingCall, output: ToolOutput): void {
   const probe = probeOf(pending, stateOf(pending), asCallOutput(output))
   if (pending.program) {
     // A program gets only the data, so the text is journaled only when it explains an error. Screenshots are for people.
-    const result = { parts: isError ? safe : screenshotsIn(safe, stateOf(pending)?.effect?.kind), isError }
+    const shown = isError ? safe : screenshotsIn(safe, stateOf(pending)?.effect?.kind)
+    const result = shown.length === 0 && isError === undefined ? NO_TEXT : { parts: shown, isError }
     const value = redactedData(data === undefined && !isError ? textOf(safe) : data, run.parts.redact)
     const name = stateOf(pending)?.name ? undefined : pending.call.name
     run.append({ type: 'tool.finished', ...pending.address, name, result, data: value, read, probe, cites })

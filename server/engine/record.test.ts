@@ -19,7 +19,7 @@ function begin(length) {
   onTestFinished(() => rmSync(folder, { recursive: true }))
   const journals = {
     seq: 2,
-    lines: () => Array(length).fill('x'.repeat(999)),
+    lines: () => Array.from({ length }, (_, at) => (at % 5 > 2 ? Buffer.alloc(999, 'x') : 'x'.repeat(999))),
     opened() {},
     lastSeq: () => journals.seq,
   }
@@ -36,7 +36,10 @@ test('a long record is whole once its promise has resolved', async () => {
   const { folder, rest } = begin(2000)
   expect(hasRecord(folder)).toBe(false)
   await rest
-  expect([hasRecord(folder), readFileSync(join(folder, 'journal.jsonl')).length]).toEqual([true, 2_000_000])
+  expect([
+    hasRecord(folder),
+    readFileSync(join(folder, 'journal.jsonl'), 'utf8') === `${'x'.repeat(999)}\n`.repeat(2000),
+  ]).toEqual([true, true])
 })
 
 test('a long record gets no result if its run goes on meanwhile', async () => {

@@ -16,13 +16,22 @@ const MAX_REPEATED_TASKS = 200
 /** This much of a record is written in one tick. */
 const CHARACTERS_AT_ONCE = 2 ** 20
 
+type Pieces = Iterable<string | Buffer>
+
 /**
  * A long run has more text than one string can hold. `after` follows each piece, and the file ends with a line end. It
  * yields the length of each write.
  */
-function* writePieces(file: number, pieces: Iterable<string>, after: string): Generator<number> {
+function* writePieces(file: number, pieces: Pieces, after: string): Generator<number> {
   let text = ''
   for (const piece of pieces) {
+    if (typeof piece !== 'string') {
+      if (text) writeFileSync(file, text)
+      writeFileSync(file, piece)
+      text = after
+      yield piece.length
+      continue
+    }
     text += piece + after
     if (text.length < CHARACTERS_A_WRITE) continue
     for (const slice of slicesOf(text, MAX_CHARACTERS_A_WRITE)) {
@@ -34,7 +43,7 @@ function* writePieces(file: number, pieces: Iterable<string>, after: string): Ge
   writeFileSync(file, after ? text : `${text}\n`)
 }
 
-function* writeText(path: string, pieces: Iterable<string>, after = '\n'): Generator<number> {
+function* writeText(path: string, pieces: Pieces, after = '\n'): Generator<number> {
   const file = openSync(path, 'w')
   try {
     yield* writePieces(file, pieces, after)
@@ -48,7 +57,7 @@ export function recordDirOf(home: string, runId: string): string {
 }
 
 /** `result.json` comes last, so a record that has it is whole. */
-function* writeFiles(folder: string, run: RunState, lines: Iterable<string>): Generator<number> {
+function* writeFiles(folder: string, run: RunState, lines: Pieces): Generator<number> {
   mkdirSync(folder, { recursive: true })
   yield* writeText(join(folder, 'journal.jsonl'), lines)
   const result = resultOf(run, folder)

@@ -16,13 +16,18 @@ export interface EventPacks {
   pack(runId: string, seq: number, row: Row): void
   /** Yields the rows in order. Finish or abandon the iteration within the tick, since it holds the connection. */
   rows(runId: string, afterSeq: number): Iterable<Row>
+  /**
+   * Yields the rows in groups, and holds the connection for none. A pack that refers to no blob comes as its bytes,
+   * which are lines of JSON. The run must not go on meanwhile.
+   */
+  groups(runId: string): Iterable<Row[] | Buffer>
   lastSeq(runId: string): number
   remove(runId: string): void
 }
 
-function unpack(runId: string, bytes: Buffer): string {
+function unpack(runId: string, bytes: Buffer): Buffer {
   try {
-    return brotliDecompressSync(bytes).toString()
+    return brotliDecompressSync(bytes)
   } catch {
     throw new DamagedRecord(`an event of ${runId}`, 'its pack does not decompress')
   }
@@ -35,13 +40,18 @@ export function packRows(rows: Row[]): Buffer {
   return brotliCompressSync(text, { params })
 }
 
-export function unpackRows(runId: string, bytes: Buffer): Row[] {
-  return unpack(runId, bytes)
+function rowsIn(unpacked: Buffer): Row[] {
+  return unpacked
+    .toString()
     .split('\n')
     .map((line) => {
       const [body = '', blobs = null] = line.split('\t')
       return [body, blobs]
     })
+}
+
+export function unpackRows(runId: string, bytes: Buffer): Row[] {
+  return rowsIn(unpack(runId, bytes))
 }
 
 export function openEventPacks(store: Store): EventPacks {
@@ -76,6 +86,13 @@ export function openEventPacks(store: Store): EventPacks {
         yield* unpackRows(runId, bytes).slice(afterSeq - seq)
       }
       yield* singles.iterate(runId, afterSeq)
+    },
+    *groups(runId) {
+      for (let pack = packs.get(runId, 0); pack; pack = packs.get(runId, pack[0])) {
+        const unpacked = unpack(runId, pack[1])
+        yield unpacked.includes('\t') ? rowsIn(unpacked) : unpacked
+      }
+      yield singles.all(runId, 0)
     },
     remove(runId) {
       removeSingles.run(runId)

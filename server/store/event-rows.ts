@@ -37,8 +37,8 @@ export interface EventRows extends Pick<EventPacks, 'lastSeq' | 'remove'> {
   page(runId: string, afterSeq: number): RunEvent[]
   /** Yields the pages up to the journal's end, and lets other work run between them. */
   pages(runId: string, afterSeq?: number): AsyncIterable<RunEvent[]>
-  /** Yields each event as a line of JSON. */
-  lines(runId: string): Iterable<string>
+  /** Yields each event of a run that has ended as a line of JSON. A buffer holds several, with line ends between them. */
+  lines(runId: string): Iterable<string | Buffer>
   /**
    * Searches the events' JSON, except long texts, for any of these strings. It rules out a run faster than a fold does.
    */
@@ -137,17 +137,9 @@ export function openEventRows(store: Store, blobs: Blobs): EventRows {
       }
     },
     *lines(runId) {
-      // The rows are read a page ahead, since an open iteration would hold the connection.
-      for (let after = 0, isLast = false; !isLast; ) {
-        const rows: Row[] = []
-        let size = 0
-        for (const row of packs.rows(runId, after)) {
-          rows.push(row)
-          size += row[0].length
-          if (size > PAGE_CHARACTERS) break
-        }
-        ;[after, isLast] = [after + rows.length, size <= PAGE_CHARACTERS]
-        for (const row of rows) yield row[1] ? JSON.stringify(parse(runId, row)) : row[0]
+      for (const group of packs.groups(runId)) {
+        if (!Array.isArray(group)) yield group
+        else for (const row of group) yield row[1] ? JSON.stringify(parse(runId, row)) : row[0]
       }
     },
     search(runId, piece) {

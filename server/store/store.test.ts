@@ -140,7 +140,12 @@ test('events come back the same from any place, across packs and single rows', a
   expect([count('EventPack') > 3, count('Event') > 0]).toEqual([true, true])
 
   for (let after = 0; after <= 300; after++) expect(rows.read('one', after, 3)).toEqual(events.slice(after, after + 3))
-  expect([...rows.lines('one')].map((line) => JSON.parse(line))).toEqual(events)
+  expect(
+    [...rows.lines('one')]
+      .join('\n')
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toEqual(events)
   expect([rows.lastSeq('one'), rows.mentions('one', 'run.ended'), rows.mentions('one', 'absent')]).toEqual([
     300,
     true,

@@ -14,6 +14,8 @@ import type { Task } from '../types.ts'
 
 /** Many tasks are handed one result, which is hashed only once. */
 const digests = new WeakMap<Outcome, string>()
+/** Keeping a digest for each short result of a long list would take more memory than the results do. */
+const SHORT_OUTCOME = 300
 
 function digestOf(outcome: Outcome | undefined): string | undefined {
   if (!outcome) return undefined
@@ -21,8 +23,9 @@ function digestOf(outcome: Outcome | undefined): string | undefined {
   if (digest === undefined) {
     const { result, choice, reason, outputs = [], outside, notVerified = [] } = outcome
     const files = outputs.map(({ path, hash }) => [path, hash])
-    digest = hashOf(stringifyJson([result, choice, reason, files, outside === true, notVerified]))
-    digests.set(outcome, digest)
+    const text = stringifyJson([result, choice, reason, files, outside === true, notVerified])
+    digest = hashOf(text)
+    if (text.length > SHORT_OUTCOME) digests.set(outcome, digest)
   }
   return digest
 }

@@ -23,6 +23,8 @@ const OPEN_MS = 30_000
 const BYTES_PER_CHANGE = 2000
 /** A batch stops waiting when no change has come for this many turns of the event loop. */
 const QUIET_TICKS = 4
+/** Opening a table up to this size again costs next to nothing. */
+const SMALL_TABLE_BYTES = 2 ** 14
 
 export interface RowChange {
   run: LiveRun
@@ -108,7 +110,8 @@ async function tryBatch(path: string, batch: Request[]): Promise<Request[]> {
     const { files } = first.run.parts
     files.lastWrites.set(path, { stamp: stampAt(path), tick: ++files.tick, digest: { hash: digest, bytes } })
   }
-  if (first || stats) editors.set(path, { stamp: stampAt(path), editor, rewritten })
+  // The editor that made a file holds all its rows from then on, where one that opens it need only add to it.
+  if (stats || rewritten > SMALL_TABLE_BYTES) editors.set(path, { stamp: stampAt(path), editor, rewritten })
   for (const [request, edit] of edits) request.resolve(edit)
   return []
 }

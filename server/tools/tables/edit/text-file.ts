@@ -58,7 +58,8 @@ export async function openTextFile(bytes: Buffer, format: TextFormat): Promise<T
     const [body, isWhole] = [encode(text), isRewritten]
     if (isNew && format.marksNewFile && body.length > text.length) mark = encode('\ufeff')
     if (isWhole) pieces = [body]
-    else pieces.push(body)
+    // A short buffer is a part of a shared block, and would keep all of that in memory.
+    else pieces.push(Buffer.from(new Uint8Array(body).buffer))
     ;[added, isRewritten, isNew] = ['', false, false]
     return isWhole ? { bytes: Buffer.concat([mark, body]) } : { append: body }
   }
