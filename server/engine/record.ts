@@ -7,6 +7,7 @@ import { transcriptOf } from '#core/run/transcript.ts'
 import { jsonPieces } from '#core/text/json-pieces.ts'
 import { slicesOf } from '#core/text/slices.ts'
 import type { Journals } from '../store/journal.ts'
+import { createChunkFreer } from '../system/free-chunks.ts'
 import { giveWay } from '../system/give-way.ts'
 import { renameFile } from '../system/replace-file.ts'
 
@@ -23,13 +24,15 @@ type Pieces = Iterable<string | Buffer>
  * yields the length of each write.
  */
 function* writePieces(file: number, pieces: Pieces, after: string): Generator<number> {
+  const free = createChunkFreer()
   let text = ''
   for (const piece of pieces) {
     if (typeof piece !== 'string') {
       if (text) writeFileSync(file, text)
       writeFileSync(file, piece)
+      free(piece)
+      yield text.length + piece.length
       text = after
-      yield piece.length
       continue
     }
     text += piece + after
