@@ -44,6 +44,7 @@ export function describeEstimate(steps: StepEstimate[]): EstimateText {
     return `"${name}" adds about ${dollars(usd)} an item${inBatch}. Only the run can count its items.`
   })
   const unknown = steps.filter(({ usd }) => usd === null).map(({ name }) => `"${name}"`)
+  const refused = steps.filter(({ isBatched, usd, batchUsd }) => isBatched && usd !== null && batchUsd === null)
   const tasks = counted.reduce((all, step) => all + (step.tasks ?? 0), 0)
   return {
     total:
@@ -51,6 +52,7 @@ export function describeEstimate(steps: StepEstimate[]): EstimateText {
         ? 'The total cost cannot be estimated.'
         : `Estimated cost: about ${sum(({ isBatched }) => isBatched)}, for ${count(tasks, 'task')} with a model.`,
     notes: [
+      ...refused.map(({ name }) => `"${name}" cannot run in a batch, because its provider has no batch API.`),
       ...others,
       ...open,
       unknown.length > 0 && `No cost is known for ${listOf(unknown)}.`,

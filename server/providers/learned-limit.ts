@@ -19,7 +19,7 @@ const LEAST_WAIT_SHARE = 0.25
 /** A window is repeated for this many requests before one more is tried, which is usually refused. */
 const REPEATED_REQUESTS = 30
 /** A repeat goes on after this many refusals, if their waits are within this share of the window's length. */
-const MOST_SLIPS = 4
+const MOST_SLIPS = 6
 const SLIP_SHARE = 0.125
 /** A round confirms its window if it is refused before it has had this many times the requests that it repeats. */
 const CONFIRMING_SHARE = 1.25
@@ -27,6 +27,8 @@ const CONFIRMING_SHARE = 1.25
 const CAUTION = 5
 /** A refusal may take this many times as long as the last one did. */
 const REFUSAL_SLACK = 1.5
+/** To wait longer than this for each refusal would leave part of a window unused. */
+const LONGEST_CAUTION_MS = 750
 /** Timers fire late, so a request may make up for this much lost time. */
 const CATCH_UP_MS = 50
 
@@ -101,12 +103,12 @@ function periodMsOf({ accepted, resumesAt }: Round): number {
 
 /** How many requests after a round repeat its window, which is none if it shows no window. */
 function repeatsOf(round: Round): number {
-  const { accepted, waitMs, isFirst, isExplained, isConfirmed } = round
+  const { accepted, waitMs, isExplained, isConfirmed } = round
   const { length } = accepted
   if (length < LEAST_IN_WINDOW) return 0
   if (!isConfirmed && (isExplained || waitMs < periodMsOf(round) * LEAST_WAIT_SHARE)) return 0
-  // A first round may have begun in the middle of a window, so it does not tell the window's length.
-  return isFirst ? length : length * Math.ceil(REPEATED_REQUESTS / length)
+  // One round may have begun in the middle of a window, so it does not prove the window's size or length.
+  return isConfirmed ? length * Math.ceil(REPEATED_REQUESTS / length) : length
 }
 
 function remove(tickets: Ticket[], ticket: Ticket): void {
@@ -120,6 +122,9 @@ export function learnLimit(): LearnedLimit {
   /** How many requests the present round has had, and how many of its repeats were refused for being early. */
   let since = 0
   let slips = 0
+  /** The rest of the present window is put off by the waits of its slips. */
+  let shiftMs = 0
+  let slippedAt = 0
   /** These are the requests of the present window, or of the last minute at most. */
   let current: Ticket[] = []
   let previous: Ticket[] = []
@@ -129,7 +134,7 @@ export function learnLimit(): LearnedLimit {
   /** The serial of the request with which that allowance is expected to run out. */
   let edge = Infinity
   /** How long a refusal takes to come back. A request that is older than this has been accepted. */
-  let refusalMs = Infinity
+  let refusalMs = LONGEST_CAUTION_MS
   let nextAt = 0
 
   const cautiousGapMs = (distance: number): number => refusalMs / (1 + distance / CAUTION)
@@ -140,7 +145,7 @@ export function learnLimit(): LearnedLimit {
     const place = index % accepted.length
     const window = index < accepted.length ? accepted : place === 0 ? current : previous
     // A refusal that comes very late changes the window's size, and may leave a place empty.
-    return (window[place]?.sentAt ?? 0) + periodMsOf(round)
+    return (window[place]?.sentAt ?? 0) + periodMsOf(round) + (place === 0 ? 0 : shiftMs)
   }
 
   /** Gives the time of the request that follows this one. */
@@ -178,6 +183,16 @@ export function learnLimit(): LearnedLimit {
     return since <= repeats && slips < MOST_SLIPS && waitMs <= periodMsOf(round) * SLIP_SHARE
   }
 
+  function slip(ticket: Ticket, now: number, waitMs: number): void {
+    remove(current, ticket)
+    since--
+    // Requests that were under way together are one slip.
+    if (ticket.sentAt <= slippedAt) return
+    slips++
+    shiftMs += waitMs
+    slippedAt = now
+  }
+
   function endRound(now: number, waitMs: number, isExplained: boolean): Round {
     const resumesAt = now + waitMs
     const rate = rateAfter(ended, since - 1, resumesAt, waitMs)
@@ -202,7 +217,7 @@ export function learnLimit(): LearnedLimit {
     // Headers are read as if the limit refilled evenly, which would slow the repeat of a window.
     freeAt: (shownAt) => (since < repeats ? nextAt : Math.max(nextAt, shownAt)),
     sent(ticket) {
-      if (startsWindow(ticket)) [previous, current] = [current, []]
+      if (startsWindow(ticket)) [previous, current, shiftMs] = [current, [], 0]
       forgetStale(ticket)
       current.push(ticket)
       latest = ticket
@@ -212,14 +227,12 @@ export function learnLimit(): LearnedLimit {
     refused(ticket, now, waitMs, isExplained) {
       if (ended && ticket.serial <= ended.serial) ended.rate.accepted = Math.max(0, ended.rate.accepted - 1)
       else if (ended && isSlip(ended, waitMs)) {
-        remove(current, ticket)
-        since--
-        slips++
+        slip(ticket, now, waitMs)
         return
       } else {
         ended = endRound(now, waitMs, isExplained)
         // One refusal that was held up must not slow the next round much.
-        refusalMs = Math.min((now - ticket.sentAt + 1) * REFUSAL_SLACK, waitMs, 2 * refusalMs)
+        refusalMs = Math.min((now - ticket.sentAt + 1) * REFUSAL_SLACK, waitMs, 2 * refusalMs, LONGEST_CAUTION_MS)
       }
       remove(ended.accepted, ticket)
       if (ended.isFirst) allowance = ended.isExplained ? undefined : ended.accepted.length

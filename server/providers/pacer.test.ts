@@ -18,7 +18,7 @@ afterEach(() => vi.useRealTimers())
 const REFUSAL_MS = 150
 
 /** Sets up a provider with a limit a minute. It gives a function that runs a list, and says what that used and lost. */
-function limited(options) {
+function limited(options, lagMs?) {
   const limit = { periodMs: 60_000, tickMs: 1000, ...options }
   const judge = rateLimit(limit)
   const pacer = createPacer(clock, { until: 0 })
@@ -29,6 +29,7 @@ function limited(options) {
       const decide = planRetries({ timeoutMs: 900_000, outageMs: 900_000 })
       for (let isRetry = false; ; isRetry = true) {
         const ticket = pacer.take() ?? (await pacer.queue(signal, isRetry))
+        if (lagMs) await pause(clock, lagMs(ticket))
         lastAt = Date.now()
         const { isAccepted, headers } = judge(lastAt)
         await pause(clock, isAccepted ? 750 + ((ticket.serial * 617) % 1500) : REFUSAL_MS)
@@ -83,6 +84,13 @@ test.each(KINDS)('a later run does not start with more than a $kept limit shown 
   const { used, refused } = await run(200, 100)
   expect(used).toBeGreaterThan(0.9)
   expect(refused).toBeLessThan(10)
+})
+
+test('a sliding window is kept to although the first requests were slow to arrive', async () => {
+  const lagMs = ({ serial }) => (serial <= 50 ? serial * 80 : 0)
+  const { used, refused } = await limited({ limit: 50, kept: 'sliding', shown: 'retry-after' }, lagMs)(200, 50)
+  expect(used).toBeGreaterThan(0.9)
+  expect(refused / (200 + refused)).toBeLessThan(0.1)
 })
 
 /** Sends requests that are all accepted, and gives the time from the first to the last. */
