@@ -1,5 +1,11 @@
+import { slicesOf } from '../text/slices.ts'
+
+const CHARACTERS_AT_ONCE = 2 ** 15
+
 /** V8 holds no string of more than about 530 million characters, so larger values cannot be written as JSON at all. */
 export function jsonLength(value: unknown): number {
+  if (typeof value === 'string' && value.length > CHARACTERS_AT_ONCE)
+    return slicesOf(value, CHARACTERS_AT_ONCE).reduce((sum, slice) => sum + jsonLength(slice) - 2, 2)
   if (!Array.isArray(value)) return JSON.stringify(value)?.length ?? 0
   return value.reduce((sum: number, each) => sum + jsonLength(each) + 1, 1)
 }

@@ -120,14 +120,14 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
   let closing = false
 
   /** The long records that are being written. */
-  const recording = new Map<string, Promise<void>>()
+  const recording = new Map<string, Promise<RunResult | undefined>>()
 
   function record(run: RunState): void {
-    const failed = (error: unknown): void => parts.log(`The record of ${run.id} could not be written`, error)
+    const failed = (error: unknown): undefined => void parts.log(`The record of ${run.id} could not be written`, error)
     try {
       const rest = writeRecord(recordDirOf(parts.home, run.id), run, journals)
         ?.catch(failed)
-        .then(() => void (recording.get(run.id) === rest && recording.delete(run.id)))
+        .finally(() => recording.get(run.id) === rest && recording.delete(run.id))
       if (rest) recording.set(run.id, rest)
     } catch (error) {
       failed(error)
@@ -274,7 +274,13 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
       await journals.preload(runId)
       for (;;) {
         await isStored()
-        if (recording.has(runId)) await recording.get(runId)?.then(giveWay)
+        if (recording.has(runId)) {
+          // A long run's result takes much time and memory, so the one from its record is used.
+          const recorded = await recording.get(runId)
+          const isCurrent = recorded && !journals.opened(runId)
+          await giveWay()
+          if (isCurrent) return recorded
+        }
         const run = state(runId)
         const folder = recordDirOf(parts.home, runId)
         const isOver = run.ended && !journals.opened(runId) && !unsaved.has(runId) && !recording.has(runId)
@@ -290,7 +296,7 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
     recorded: () => Promise.all(recording.values()),
     async until(runId, done, signal) {
       const now = state(runId)
-      if (now.ended || done(now) || signal?.aborted) return recording.get(runId)
+      if (now.ended || done(now) || signal?.aborted) return void (await recording.get(runId))
       const { promise, resolve } = Promise.withResolvers<void>()
       const finish = (): void => resolve()
       const off = events.on((run) => run.id === runId && (run.ended || done(run)) && finish())

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { hasNewResults } from '#core/rerun/progress.ts'
-import { resultOf } from '#core/run/result.ts'
+import { type RunResult, resultOf } from '#core/run/result.ts'
 import type { RunState } from '#core/run/state.ts'
 import { transcriptOf } from '#core/run/transcript.ts'
 import { jsonPieces } from '#core/text/json-pieces.ts'
@@ -60,7 +60,7 @@ export function recordDirOf(home: string, runId: string): string {
 }
 
 /** `result.json` comes last, so a record that has it is whole. */
-function* writeFiles(folder: string, run: RunState, lines: Pieces): Generator<number> {
+function* writeFiles(folder: string, run: RunState, lines: Pieces): Generator<number, RunResult | undefined> {
   mkdirSync(folder, { recursive: true })
   yield* writeText(join(folder, 'journal.jsonl'), lines)
   const result = resultOf(run, folder)
@@ -68,23 +68,29 @@ function* writeFiles(folder: string, run: RunState, lines: Pieces): Generator<nu
   const unfinished = join(folder, '.result.json.tmp')
   yield* writeText(unfinished, jsonPieces(result, 2), '')
   renameFile(unfinished, join(folder, 'result.json'))
+  return result
 }
 
 /**
  * Writes a short record at once. A long one gives way to other work, and is left unfinished if its run is resumed or
- * deleted meanwhile. Only that case gives a promise.
+ * deleted meanwhile. Only a long one gives a promise, which has the result if the record is whole.
  */
-export function writeRecord(folder: string, run: RunState, journals: Journals): Promise<void> | undefined {
+export function writeRecord(
+  folder: string,
+  run: RunState,
+  journals: Journals,
+): Promise<RunResult | undefined> | undefined {
   const { id, seq } = run
   const writes = writeFiles(folder, run, journals.lines(id))
 
-  async function writeRest(): Promise<void> {
-    do {
+  async function writeRest(): Promise<RunResult | undefined> {
+    for (;;) {
       const pause = giveWay()
-      if (!pause) continue
-      await pause
-      if (journals.opened(id) || journals.lastSeq(id) !== seq) return void writes.return(0)
-    } while (!writes.next().done)
+      if (pause) await pause
+      const isOutdated = pause && (journals.opened(id) || journals.lastSeq(id) !== seq)
+      const { done, value } = isOutdated ? writes.return(undefined) : writes.next()
+      if (done) return value
+    }
   }
 
   for (let written = 0; written < CHARACTERS_AT_ONCE; ) {

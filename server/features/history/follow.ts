@@ -18,7 +18,7 @@ export type RunUpdate =
   /** The result as JSON, in pieces. */
   | { type: 'result'; json: string; isLast: boolean }
 
-const PIECE_CHARACTERS = 2 ** 15
+const PIECE_CHARACTERS = 2 ** 12
 
 const PROGRESS: Partial<Record<RunEvent['type'], string>> = {
   'step.started': 'started',
