@@ -306,7 +306,7 @@ export async function openEngine(parts: EngineParts, journals: Journals, runs: R
       off()
       offStranded()
       signal?.removeEventListener('abort', finish)
-      return recording.get(runId)
+      await recording.get(runId)
     },
     preview: (setup, path) => previewRequest(shared, setup, path),
     survey: (setup, path) => surveyStep(shared, setup, path),
