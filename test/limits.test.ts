@@ -261,7 +261,7 @@ test.each([
       ),
     /5 pictures/,
   ],
-  ['the bytes of an image', () => read(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(4 * MB)}`)), /3.75 MB/],
+  ['the bytes of an image', () => read(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(51 * MB)}`)), /50 MB/],
   [
     'a download',
     async () => {

@@ -24,8 +24,13 @@ export async function detectEncoding(bytes: Uint8Array): Promise<string> {
   const start = firstPieceNotUtf8(bytes)
   if (start === undefined || isBinary(bytes)) return 'utf-8'
   const [{ analyse }] = await Promise.all([import('chardet'), import('@exodus/bytes/encoding.js')])
-  const guesses = analyse(bytes.subarray(start, start + 2 * PIECE_CHARACTERS))
-  return guesses.map(({ name }) => normalizeEncoding(name)).find((name) => name && name !== 'replacement') ?? 'utf-8'
+  const sample = bytes.subarray(start, start + 2 * PIECE_CHARACTERS)
+  const guesses = analyse(sample).flatMap(({ name }) => normalizeEncoding(name) ?? [])
+  const [best = 'utf-8', ...others] = guesses.filter((name) => name !== 'replacement')
+  const unknownIn = (name: string): number => decodeBytes(sample, name).match(/[\x80-\x9f\ufffd]/g)?.length ?? 0
+  // A few lines of Japanese or Chinese can look most like an encoding that has no letters for many of their bytes.
+  if (unknownIn(best) <= Math.max(sample.length / 50, 1)) return best
+  return others.find((name) => unknownIn(name) === 0) ?? best
 }
 
 /** Exports and crashed logs leave a few NULs in text. Around a binary file's first NUL are more, or other controls. */

@@ -47,6 +47,8 @@ const PDFJS: Patch[] = [
   ],
   // Text with no letter from Hebrew onwards runs from left to right, and needs no look at each of its letters.
   ['if(i===0||n)return createBidiText(', 'if(i===0||n||!/[\\u0590-\\uffff]/.test(e))return createBidiText('],
+  // It turns right-to-left text round letter by letter, but the letters of one ligature are in reading order already.
+  ['let h=s.unicode;', "let h=s.unicode;if(h.length>1&&/^[\\u0590-\\u06ff]+$/.test(h))h=[...h].reverse().join('');"],
   // Both of its halves run on one thread here, and neither changes a piece of text that it has sent.
   ['{data:structuredClone(e,t?', '{data:e.chunk?.items?{...e,chunk:{...e.chunk}}:structuredClone(e,t?'],
 ]

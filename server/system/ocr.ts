@@ -18,7 +18,9 @@ export async function recognise(image: Uint8Array, signal?: AbortSignal): Promis
   // Its threads slow each other down on a busy machine. Mode 1 also turns a page that was scanned on its side.
   const env = { PATH, TESSDATA_PREFIX, SystemRoot, OMP_THREAD_LIMIT: '1' } as unknown as NodeJS.ProcessEnv
   const options = { env, signal, timeout: MAX_SECONDS * 1000, windowsHide: true }
-  const words = ['stdin', 'stdout', '--psm', '1', '-c', 'preserve_interword_spaces=1']
+  // With its usual margin of 7, it leaves a page of a few lines upside down.
+  const settings = ['preserve_interword_spaces=1', 'min_orientation_margin=2']
+  const words = ['stdin', 'stdout', '--psm', '1', ...settings.flatMap((setting) => ['-c', setting])]
   const running = promisify(execFile)((await tesseract()) ?? 'tesseract', words, options)
   running.child.stdin?.on('error', () => {}).end(image)
   return `[Read from a picture by OCR, which may misread letters and digits.]\n${(await running).stdout.trim()}\n`

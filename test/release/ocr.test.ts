@@ -6,27 +6,25 @@ import { sandbox } from '../support/harness.ts'
 const LINES = [
   'Invoice 48213 for the month of March',
   'The tenant shall pay the whole rent before the first working day',
-  'and keep the garden tidy and the windows clean at all times',
-  'Late payment costs another five pounds for each week that passes',
   'Total due 1250.75',
 ]
 
-/** A PDF with nothing but a picture of `LINES` on each page. Its second page lies on its side. */
+/** A PDF with nothing but a picture of `LINES` on each page. The second lies on its side, and the third is upside down. */
 function scanOf(tutti) {
   tutti.write('typed.pdf', pdf([`BT /F 14 Tf 24 TL 50 700 Td ${LINES.map((line) => `(${line}) '`).join(' ')} ET`]))
   const options = { cwd: tutti.folder, env: tutti.env, stdio: 'pipe' } as const
   const picture = execFileSync('pdftoppm', ['-jpeg', '-gray', '-r', '144', 'typed.pdf'], options).toString('latin1')
   const image = `/Subtype/Image/Width 1200/Height 1600/BitsPerComponent 8/ColorSpace/DeviceRGB/Filter/DCTDecode`
   const object = `9 0 obj\n<<${image}/Length ${picture.length}>>\nstream\n${picture}\nendstream\nendobj\n`
-  const file = pdf(['600 0 0 800 0 0 cm /X Do', '0 450 -600 0 600 200 cm /X Do'])
+  const file = pdf(['600 0 0 800 0 0 cm /X Do', '0 450 -600 0 600 200 cm /X Do', '-600 0 0 -800 600 800 cm /X Do'])
     .replaceAll('/Resources<<', '/Resources<</XObject<</X 9 0 R>>')
     .replace('trailer', () => `${object}trailer`)
   return Buffer.from(file, 'latin1')
 }
 
-function expectBothPages(text) {
+function expectEveryPage(text) {
   const pages = text.split('[PDF page ').slice(1)
-  expect(pages).toHaveLength(2)
+  expect(pages).toHaveLength(3)
   for (const page of pages) {
     expect(page).toContain('by OCR, which may misread')
     for (const line of LINES) expect(page.replace(/ +/g, ' ')).toContain(line)
@@ -42,7 +40,7 @@ test('a model that takes no images gets what Tesseract reads in a scan', { timeo
   const file = tutti.write('a.tutti.json', { steps: [{ id: 'a', instructions: 'Pay it.', reads: ['scan.pdf'] }] })
   const runId = await tutti.run(file, '--wait')
   expect(await tutti.api.runs.result.query({ runId })).toMatchObject({ outcome: 'completed', result: 'Paid' })
-  expectBothPages(JSON.stringify(model.requests.at(-1).body))
+  expectEveryPage(JSON.stringify(model.requests.at(-1).body))
 })
 
 test('a tool step gets what Tesseract reads in a scan', { timeout: 120_000 }, async () => {
@@ -50,5 +48,5 @@ test('a tool step gets what Tesseract reads in a scan', { timeout: 120_000 }, as
   tutti.write('scan.pdf', scanOf(tutti))
   const step = { id: 'a', type: 'tool', tool: 'read_file', with: { path: 'scan.pdf' } }
   const runId = await tutti.run(tutti.write('a.tutti.json', { steps: [step] }), '--wait')
-  expectBothPages((await tutti.api.runs.result.query({ runId })).result)
+  expectEveryPage((await tutti.api.runs.result.query({ runId })).result)
 })

@@ -19,7 +19,7 @@ const outcomes = new LRUCache<string, ScaledImage | false>({
 
 async function scale(
   { parts, signal, committed }: LiveRun,
-  { blob, mediaType }: Image,
+  { blob }: Image,
   side: number,
 ): Promise<ScaledImage | false> {
   // A new image is stored with the next commit.
@@ -28,7 +28,7 @@ async function scale(
   if (!bytes) return false
   const { width, height } = (await import('image-size')).imageSize(bytes)
   if (Math.max(width, height) <= side) return false
-  return parts.documents.inHost<ScaledImage>({ kind: 'scale', name: 'An image', bytes, mediaType, side }, signal)
+  return parts.documents.inHost<ScaledImage>({ kind: 'scale', name: 'An image', bytes, side }, signal)
 }
 
 /** Gives the request with no image longer than `side` pixels, and the function that finds its images' bytes. */

@@ -35,8 +35,9 @@ export interface ScaledImage {
 }
 
 /** Scales an image so that its longer side has `side` pixels. */
-export interface ScaleJob extends ScaledImage {
+export interface ScaleJob {
   kind: 'scale'
+  bytes: Uint8Array
   side: number
 }
 

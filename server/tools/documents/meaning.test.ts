@@ -138,6 +138,17 @@ test('a PDF whose font names the wrong letters is marked, and counts as a scan',
   expect(marked).toEqual([true, true, true, true, false, false])
 })
 
+test.each([
+  ['left', '50 700 Td (cd) Tj 16 0 Td /F 11 Tf (12) Tj 16 0 Td /F 12 Tf (ab) Tj'],
+  ['right', '82 700 Td (ab) Tj -16 0 Td /F 11 Tf (12) Tj -16 0 Td /F 12 Tf (cd) Tj'],
+])('an Arabic line that is drawn from the %s keeps the order of its words and ligatures', async (_, drawing) => {
+  const table = '4 beginbfchar <61> <0645> <62> <06440627> <63> <0646> <64> <0645> endbfchar'
+  const font = '/Subtype/Type1/BaseFont/Helvetica/ToUnicode 9 0 R'
+  const object = `9 0 obj\n<</Length ${table.length}>>\nstream\n${table}\nendstream\nendobj\n`
+  const file = pdf([`BT /F 12 Tf ${drawing} ET`], { font }).replace('trailer', `${object}trailer`)
+  expect(await read(file)).toBe('[PDF page 1]\nلام 12 من')
+})
+
 test('a Japanese PDF is read through a standard character table', async () => {
   const font = `/Subtype/Type0/BaseFont/M/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType0/BaseFont/M
     /CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>/FontDescriptor<</FontName/M/Flags 6>>>>]`

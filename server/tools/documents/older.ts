@@ -21,6 +21,7 @@ const LOSSES: Record<string, string> = {
   xlsx: 'comments, links, pictures, currency formats and the marks of hidden rows',
   odt: 'pictures, charts and headers',
   odp: 'pictures, charts and comments',
+  ppt: `the rows and columns of tables, the numbers of lists, ${PROSE_LOSSES}`,
   rtf: MARKUP_LOSSES,
   epub: MARKUP_LOSSES,
 }

@@ -35,6 +35,40 @@ export function placeOf([a = 1, b = 0, , , x = 0, y = 0]: number[]): { x: number
   return { x: (x * a + y * b) / scale, y: (y * a - x * b) / scale }
 }
 
+/** Some programs draw the words of a right-to-left line from left to right. This puts them in the order of reading. */
+function inReadingOrder(line: Piece[]): Piece[] {
+  const xOf = ({ transform }: Piece): number => placeOf(transform).x
+  const written = line.filter(({ str }) => str.trim())
+  const turned = written.filter(({ dir }) => dir === 'rtl')
+  const lengthOf = (some: Piece[]): number => some.reduce((sum, { str }) => sum + str.length, 0)
+  const rising = turned.filter((piece, at) => xOf(piece) > xOf(turned[at - 1] ?? piece)).length
+  if (2 * rising < turned.length || 2 * lengthOf(turned) < lengthOf(written)) return line
+  // Neighbouring pieces of Latin letters or digits still run from left to right.
+  const runs: Piece[][] = []
+  const isLatin = (piece?: Piece): boolean => piece?.dir === 'ltr' && /[\p{L}\d]/u.test(piece.str)
+  for (const piece of written.sort((a, b) => xOf(a) - xOf(b))) {
+    if (isLatin(piece) && isLatin(runs.at(-1)?.[0])) runs.at(-1)?.push(piece)
+    else runs.push([piece])
+  }
+  const ordered = runs.reverse().flat()
+  return ordered.map((piece, at) => ({ ...piece, dir: 'rtl', hasEOL: at === ordered.length - 1 }))
+}
+
+function withRightToLeftLines(pieces: Piece[]): Piece[] {
+  if (!pieces.some(({ dir }) => dir === 'rtl')) return pieces
+  const lines: Piece[][] = []
+  let y = Number.NaN
+  for (const piece of pieces) {
+    const own = placeOf(piece.transform).y
+    if (lines.length === 0 || (piece.str.trim() && !(Math.abs(own - y) <= piece.height / 2))) {
+      lines.push([])
+      y = own
+    }
+    lines.at(-1)?.push(piece)
+  }
+  return lines.flatMap(inReadingOrder)
+}
+
 function linesOf(pieces: Piece[]): Line[] {
   const lines: Line[] = []
   let isEnded = true
@@ -86,7 +120,7 @@ function joinRows(lines: Line[]): Line[] {
 
 /** Where a line or its neighbours have gaps, each cell is indented to its place, so that an empty one shows. */
 export function layOut(pieces: Piece[]): string {
-  const lines = joinRows(linesOf(pieces))
+  const lines = joinRows(linesOf(withRightToLeftLines(pieces)))
   const left = lines.reduce((least, { cells }) => Math.min(least, cells[0]?.x ?? least), Number.POSITIVE_INFINITY)
   const texts = lines.map(({ cells, isPlain }, index) => {
     const inTable = !isPlain && lines.slice(Math.max(index - 1, 0), index + 2).some((line) => line.cells.length > 1)

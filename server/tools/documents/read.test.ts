@@ -1,5 +1,6 @@
 import { deflateSync } from 'node:zlib'
 import { strToU8, zipSync } from 'fflate'
+import jpeg from 'jpeg-js'
 import { afterAll, describe, expect, test } from 'vitest'
 import { textOf } from '#core/run/message.ts'
 import { systemClock } from '#server/system/clock.ts'
@@ -25,6 +26,8 @@ describe('text', () => {
 
   test('in an older encoding is read, and a damaged byte is pointed out', async () => {
     expect(await read(Buffer.from('Un caf\xe9 co\xfbte 3 \x80', 'latin1'))).toBe('Un café coûte 3 €')
+    const shiftJis = Buffer.from('8fa495692c90940a97d18ce72c330a8a602c350a8f9190d02c38', 'hex')
+    expect(await read(shiftJis)).toBe('商品,数\n林檎,3\n柿,5\n書籍,8')
     expect(await read(Buffer.from([0xef, 0xbb, 0xbf, 0x61, 0xff]))).toMatch(/not UTF-8.*\na\ufffd$/)
   })
 
@@ -56,7 +59,20 @@ test('an image is kept, with the type that its bytes have', async () => {
   const gif = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64')
   const { kind, parts } = await open(gif, 'wrong.png')
   expect([kind, parts[1]]).toEqual(['image', { type: 'image', blob: 'h', mediaType: 'image/gif' }])
-  await expect(open(Buffer.concat([gif, Buffer.alloc(4e6)]))).rejects.toThrow(/too large for a model/)
+})
+
+test('a photo that is too large for a model is scaled down, the right way up', async () => {
+  // Its left half is white. Its Exif data says to turn it clockwise, which brings that half to the top.
+  const data = Buffer.alloc(9000 * 40 * 4).map((_, at) => (at % 36_000 < 18_000 ? 255 : 0))
+  const exifBuffer = Buffer.from('4578696600004d4d002a00000008000101120003000000010006000000000000', 'hex')
+  const photo = jpeg.encode({ width: 9000, height: 40, data, exifBuffer }).data
+  let copy
+  const storeBlob = (bytes) => {
+    copy = jpeg.decode(bytes)
+    return 'h'
+  }
+  expect(textOf((await documents.read(photo, 'a.jpg', { storeBlob })).parts)).toContain('smaller copy')
+  expect([copy.width, copy.height, copy.data[0] > 200, copy.data.at(-2) < 50]).toEqual([11, 2500, true, true])
 })
 
 test('a PDF marks each page that is a scan', async () => {

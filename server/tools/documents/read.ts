@@ -11,7 +11,7 @@ import { type FileRows, IMPORT_KEPT_MS, type Query, type QueryResult, type Table
 import { numberedLines } from './excerpt.ts'
 import { documentFormatOf, formatOf } from './format.ts'
 import { createParserHosts, type ParserHosts } from './hosts.ts'
-import { MAX_CHARACTERS, type Parsed, type Picture, type Scan } from './job.ts'
+import { MAX_CHARACTERS, type Parsed, type Picture, type ScaledImage, type Scan } from './job.ts'
 import { hasText, SCAN_MARK } from './marks.ts'
 import { inPieces } from './text-pieces.ts'
 
@@ -87,7 +87,12 @@ export function createDocuments(root: string, clock: Clock): Documents {
     readText: async (bytes, name, signal) => (await parse(bytes, name, signal)).text,
     async read(bytes, name, { page, lines, redact = (text: string): string => text, storeBlob, asText, signal } = {}) {
       if (formatOf(bytes, name) === 'image') {
-        const parts = (await import('./image.ts')).readImage(bytes, name, storeBlob ?? (() => ''))
+        checkSize(bytes.length, name)
+        const { readImage, sideToFit } = await import('./image.ts')
+        const side = sideToFit(bytes, name)
+        const scaled = side && (await hosts.run<ScaledImage>({ kind: 'scale', name, bytes, side }, signal))
+        const parts = readImage(scaled ? Buffer.from(scaled.bytes) : bytes, name, storeBlob ?? (() => ''))
+        if (scaled) parts.unshift(textPart('[The file is too large for a model, so this is a smaller copy.]\n'))
         return { parts, pages: 1, kind: 'image' }
       }
       const kind = documentFormatOf(bytes, name) ? 'document' : 'text'
