@@ -1,4 +1,5 @@
 // Compares the CPU time of `search_files` with ripgrep's, and times the reading and the refusal of documents.
+// It also checks that the time to parse Markdown grows no faster than the text.
 // `--against FOLDER` names another built checkout, such as the last release, whose reader must not be faster.
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
@@ -92,6 +93,28 @@ async function compareReading(): Promise<void> {
   printTable(['Best time, ms', 'This checkout', 'The other'], rows)
 }
 
+const MARKDOWN: Record<string, (at: number) => string> = {
+  'separate quotes': (at) => `> ${line(at)}\n\n`,
+  'lines in one paragraph': (at) => `**${at}** ~~${line(at)}~~\n`,
+}
+
+async function timeMarkdown(): Promise<void> {
+  const documents = createDocuments(join(import.meta.dirname, '..'), systemClock)
+  for (const [kind, make] of Object.entries(MARKDOWN)) {
+    const spans: number[] = []
+    // The first warms the parser up.
+    for (const count of [2000, 2000, 8000]) {
+      const began = performance.now()
+      await documents.inHost({ kind: 'addresses', name: kind, texts: [times(count, make).join('')] })
+      spans.push(performance.now() - began)
+    }
+    const [, few = 1, many = 0] = spans
+    targets.push({ what: `Markdown with four times the ${kind}, times the time`, measured: many / few, atMost: 6 })
+  }
+  documents.close()
+}
+
 await compareReading()
+await timeMarkdown()
 await compareSearch()
 printTargets(targets)

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { constants, deflateRawSync, gzipSync } from 'node:zlib'
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
 import { hashOf } from '#server/system/hash.ts'
+import { readImage } from '#server/tools/documents/image.ts'
 import { excel, packedPdf, pdf, word, words } from './support/documents.ts'
 import { ROOT, sandbox, until } from './support/harness.ts'
 import { httpMock, said } from './support/mcp-mock.ts'
@@ -108,6 +109,8 @@ async function told(call: Call, access = {}) {
   return JSON.parse((await box.waitForStatus(runId, 'completed')).result).results[0]
 }
 const read = (bytes: Buffer | string) => told(['read_file', { path: box.write('document', bytes) }])
+/** An image that is no file, such as one from an MCP server, is not scaled. */
+const addPicture = (bytes: Buffer) => thrown(Promise.try(readImage, bytes, 'It', String))
 
 /** Each piece ends on a whole byte, so one piece can be repeated: 2 GB of spaces. */
 function pdfBomb() {
@@ -212,7 +215,7 @@ test.each([
     /50 MB of text/,
   ],
   ['a file that is read', () => told(['read_file', { path: fileOf('big.txt', GB) }]), /50 MB/],
-  ['the sides of an image', () => read(Buffer.from('GIF89a\xff\xff\x01\0', 'latin1')), /8,000 pixels/],
+  ['the sides of an image', () => addPicture(Buffer.from('GIF89a\xff\xff\x01\0', 'latin1')), /8,000 pixels/],
   [
     'a web answer',
     async () => {
@@ -261,7 +264,8 @@ test.each([
       ),
     /5 pictures/,
   ],
-  ['the bytes of an image', () => read(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(51 * MB)}`)), /50 MB/],
+  ['the bytes of an image', () => addPicture(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(4 * MB)}`)), /3.75 MB/],
+  ['the bytes of an image file', () => read(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(51 * MB)}`)), /50 MB/],
   [
     'a download',
     async () => {

@@ -53,8 +53,23 @@ const PDFJS: Patch[] = [
   ['{data:structuredClone(e,t?', '{data:e.chunk?.items?{...e,chunk:{...e.chunk}}:structuredClone(e,t?'],
 ]
 
+/**
+ * The Markdown parser replaces events in the middle of a paragraph's list, which moves all those after them. This hands
+ * the list its events only as the loop that `comment` stands before comes to them.
+ */
+function fedAsNeeded(comment: string, test: string): Patch {
+  const feed = 'for(index++;rest.length&&events.length<index+3;)events.push(rest.pop());'
+  return [
+    `${comment}while (++index ${test} events.length) {`,
+    `\nconst rest=events.splice(0).reverse();for(;;){${feed}if(!(index${test}events.length))break;`,
+  ]
+}
+
 export const patches: Plugin[] = [
   patched(/unpdf.dist.pdfjs\.mjs$/, PDFJS, `import { createRuleTracer } from ${RULE_TRACER};`),
   // At the end of each quote, list and footnote, it copied all that it had parsed. What lies before an edit can stay.
   patched(/micromark-util-edit-map.index\.js$/, [['vecs.push(events.slice());\n    events.length = 0;', '']]),
+  patched(/micromark.lib.initialize.text\.js$/, [fedAsNeeded('by 29%.\n    ', '<=')]),
+  patched(/micromark-core-commonmark.lib.attention\.js$/, [fedAsNeeded('malicious stuff.\n  ', '<')]),
+  patched(/micromark-extension-gfm-strikethrough.lib.syntax\.js$/, [fedAsNeeded('through all events.\n    ', '<')]),
 ]

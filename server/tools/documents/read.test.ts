@@ -66,7 +66,7 @@ test('a photo that is too large for a model is scaled down, the right way up', a
   const data = Buffer.alloc(9000 * 40 * 4).map((_, at) => (at % 36_000 < 18_000 ? 255 : 0))
   const exifBuffer = Buffer.from('4578696600004d4d002a00000008000101120003000000010006000000000000', 'hex')
   const photo = jpeg.encode({ width: 9000, height: 40, data, exifBuffer }).data
-  let copy
+  let copy = { width: 0, height: 0, data: [] }
   const storeBlob = (bytes) => {
     copy = jpeg.decode(bytes)
     return 'h'

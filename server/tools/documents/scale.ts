@@ -5,6 +5,15 @@ import type { ScaledImage, ScaleJob } from './job.ts'
 
 const JPEG_QUALITY = 85
 
+function decoded(bytes: Uint8Array): PhotonImage {
+  try {
+    return PhotonImage.new_from_byteslice(bytes)
+  } catch {
+    // All that the library says is "unreachable".
+    throw new Error('its pixels cannot be read.')
+  }
+}
+
 /** A camera stores a photo as its sensor lay, with an Exif number from 1 to 8 for how to turn it. A copy has none. */
 function upright(image: PhotonImage, orientation = 1): PhotonImage {
   if (orientation < 2 || orientation > 8) return image
@@ -29,7 +38,7 @@ function upright(image: PhotonImage, orientation = 1): PhotonImage {
 /** A drawing or a screenshot stays a PNG, which keeps its text sharp and its background clear. */
 export function scaleImage({ bytes, side }: ScaleJob): ScaledImage {
   const { type, orientation } = imageSize(bytes)
-  const image = PhotonImage.new_from_byteslice(bytes)
+  const image = decoded(bytes)
   const share = side / Math.max(image.get_width(), image.get_height())
   const scaled = (length: number): number => Math.max(1, Math.round(length * share))
   const resized = resize(image, scaled(image.get_width()), scaled(image.get_height()), SamplingFilter.Triangle)
