@@ -66,6 +66,8 @@ export function columnsOf(rows: TableRow[]): string[] {
 
 export async function writeRows(table: IndexedSheet, { rows, key, sheet }: RowWrite): Promise<RowRecord> {
   const record: RowRecord = { sheet, key, columns: [], changes: [] }
+  // Asking for the rows parses a text file in one go, so that starts in a fresh turn.
+  if (key) await giveWay()
   if (key && table.sheet.rows().size > 0) {
     const unknown = key.find((name) => table.findColumn(name) < 0)
     if (unknown) throw new Refusal(`The table has no column "${unknown}". It has: ${table.sheet.columns.join(', ')}.`)

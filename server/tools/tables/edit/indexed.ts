@@ -47,7 +47,7 @@ export class IndexedSheet {
     const made: Index = { key, rows: new Map() }
     let count = 0
     for (const row of this.sheet.rows()) {
-      if (++count % ROWS_AT_ONCE === 0) await giveWay()
+      if (count++ % ROWS_AT_ONCE === 0) await giveWay()
       enter(made, row)
     }
     this.indexes.set(String(key), made)
