@@ -77,6 +77,14 @@ test('forms, dialogs, tabs, tables and history work, and an old ref hits nothing
   for (const [index, pattern] of expected.entries()) expect(saw.a[index]).toMatch(pattern)
 })
 
+test('a date field that refuses a value says which format it takes', async () => {
+  const web = await serve({ '/': '<input type="date" aria-label="Day">' })
+  const actions = [open(web.url), type('Day', '3/2/2027'), type('Day', '2027-02-03')]
+  const { saw } = await runSteps(box, { access: allowing(web), steps: [browsing(actions)] })
+  expect(saw.a[1]).toContain('takes its value as YYYY-MM-DD')
+  expect(saw.a[2]).toMatch(/"Day" \[ref=e\d+\]: 2027-02-03/)
+})
+
 test('downloads and uploads follow the rules for files, and a recording replays with no site', async () => {
   const file = (type, disposition) => (_, response) =>
     void response.writeHead(200, { 'content-type': type, 'content-disposition': disposition }).end('a,b\n1,2\n')

@@ -9,6 +9,14 @@ import { type Hider, isInSecretField } from './secrets.ts'
 const LEAVES_FIELD_ALONE = /^(Enter|Tab|Shift\+Tab|Escape)$/
 /** A navigation that a click starts may wait for a person, so the session waits for it and Playwright does not. */
 const NO_WAIT = { noWaitAfter: true }
+/** A field of such a type is a plain textbox in the outline, and silently drops a value in any other format. */
+const FORMATS = new Map([
+  ['date', 'YYYY-MM-DD'],
+  ['time', 'HH:MM'],
+  ['datetime-local', 'YYYY-MM-DDTHH:MM'],
+  ['month', 'YYYY-MM'],
+  ['week', 'YYYY-Www'],
+])
 
 export interface ActionParts {
   page: Page
@@ -22,7 +30,10 @@ async function type({ input }: Action, { page, target, textFor, addSecret }: Act
   // A handle belongs to one document, so the text cannot reach a page that loads after the check.
   const field = must((await must(target, 'the field').elementHandle()) ?? undefined, 'the field')
   const text = await textFor([(await field.ownerFrame())?.url() ?? 'about:blank', page.url()])
+  const format = FORMATS.get((await field.getAttribute('type'))?.toLowerCase() ?? '')
   await field.fill(text)
+  if (format && text.trim() !== '' && (await field.inputValue().catch(() => text)) === '')
+    throw new Error(`That field is now empty. It takes its value as ${format}.`)
   if (secretsNamedIn(input.text ?? '').length === 0) return
   // The field may have cut the secret short, or reformatted it.
   const value = await field.inputValue().catch(() => text)
