@@ -64,6 +64,13 @@ test('a model is not told that equations are left out where it gets them', async
   expect([note.includes('equations'), text]).toEqual([false, 'Half $\\frac{1}{2}$'])
 })
 
+test('the note on an RTF file names what is lost, and casts no doubt on digits that are marked', async () => {
+  const rtf = '{\\rtf1{\\footer Draft\\par}10{\\super 3} is {\\v not }102\\par}'
+  const [note, text] = (await documents.readText(Buffer.from(rtf), 'a.rtf')).split('\n')
+  expect(text).toBe('10^3 is not 102')
+  expect(note).toMatch(/footers are not read\. Hidden text may read as ordinary text\.]$/)
+})
+
 test('a .doc file has its deletions, raised digits, comments and text boxes', async () => {
   const [body, comments, boxes] = ['You may not use 103 g.\x05\r', '\x05Too much\r', '\x13 PAGE \x14Box\x15\r']
   const text = body + comments + boxes

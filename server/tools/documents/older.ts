@@ -12,18 +12,20 @@ import { openXls } from './xls.ts'
 
 initSync({ module: readFileSync(join(import.meta.dirname, 'anydoc.wasm')) })
 
-const XLS_LOSSES = 'pictures and charts'
-const DOC_LOSSES = 'pictures, charts and equations'
-const MARKUP_LOSSES =
-  'pictures, charts, text boxes, comments, headers, the marks of hidden text and the raising of digits (10² may read 102)'
-const PROSE_LOSSES = `equations, ${MARKUP_LOSSES}`
+const unread = (parts: string): string => `In this format, ${parts} are not read.`
+const XLS_LOSSES = unread('pictures and charts')
+const DOC_LOSSES = unread('pictures, charts and equations')
+const MARKUP_PARTS = 'pictures, charts, text boxes, comments, headers and footers'
+const HIDDEN = 'Hidden text may read as ordinary text.'
+const RAISED = 'A raised digit may read as an ordinary one (10² as 102).'
+const PROSE_LOSSES = `${unread(`equations, ${MARKUP_PARTS}`)} ${HIDDEN} ${RAISED}`
 const LOSSES: Record<string, string> = {
-  xlsx: 'comments, links, pictures, currency formats and the marks of hidden rows',
-  odt: 'pictures, charts and headers',
-  odp: 'pictures, charts and comments',
-  ppt: `the rows and columns of tables, the numbers of lists, ${PROSE_LOSSES}`,
-  rtf: MARKUP_LOSSES,
-  epub: MARKUP_LOSSES,
+  xlsx: unread('comments, links, pictures, currency formats and the marks of hidden rows'),
+  odt: unread('pictures, charts, headers and footers'),
+  odp: unread('pictures, charts and comments'),
+  ppt: `${unread(`the rows and columns of tables, the numbers of lists, equations, ${MARKUP_PARTS}`)} ${HIDDEN} ${RAISED}`,
+  rtf: `${unread(MARKUP_PARTS)} ${HIDDEN}`,
+  epub: `${unread(MARKUP_PARTS)} ${HIDDEN} ${RAISED}`,
 }
 const ODT_TYPE = 'application/vnd.oasis.opendocument.text'
 const LOCKED_STREAM = Buffer.from('EncryptedPackage', 'utf16le')
@@ -72,5 +74,5 @@ export async function readOlder(bytes: Buffer, name: string): Promise<Parsed> {
 }
 
 function withLosses(losses: string, text: string): Parsed {
-  return { text: `[In this format, ${losses} are not read.]\n${text}`, scans: [] }
+  return { text: `[${losses}]\n${text}`, scans: [] }
 }
