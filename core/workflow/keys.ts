@@ -34,7 +34,9 @@ export const maxOutputTokens = z
 export const batch = z
   .boolean()
   .optional()
-  .describe("Model calls go through the provider's batch API: half the price, and up to a day for each turn.")
+  .describe(
+    'Model calls go through the batch API of Anthropic, OpenAI or Gemini: half the price, and up to a day for each turn.',
+  )
 
 export const servers = z.union([z.enum(['all', 'none']), z.array(scalar)])
 

@@ -29,7 +29,7 @@ export const code = {
   hint: 'JavaScript, no model',
   blank: { type: 'code', run: 'return {}' },
   builderLine:
-    '"run" is the body of an async JavaScript function. It gets the values as variables, never as placeholders. It calls await tools.NAME(args), which gives the data or throws, and names a secret in web_fetch or browser as secret(\'NAME\'). It has no import, fetch, setTimeout or Intl. Its result is the JSON that it returns, with { choice, reason } if it has choices.',
+    '"run" is the body of an async JavaScript function. It gets the values as variables, never as placeholders. It calls await tools.NAME(args), which gives the data or throws, and names a secret in web_fetch or browser as secret(\'NAME\'). It has no import, fetch, setTimeout or Intl. Its result is the JSON that it returns, with choice and reason among its keys if it has choices.',
   mermaidShape: ['[/', '/]'],
   actor: 'program',
   takesSlot: true,

@@ -24,7 +24,7 @@ export const command = {
   hint: 'A shell command, no model',
   blank: { type: 'command', run: 'echo hello' },
   builderLine:
-    'A shell command, whose exit code picks a choice. Nothing is filled into "run": it gets TUTTI_INPUT_<NAME>, TUTTI_MESSAGE and TUTTI_ITEM as variables, and the results directly before as JSON, by step id, on standard input. Its result is its output, as JSON if it has "result".',
+    'A shell command, whose exit code picks a choice. Nothing is filled into "run": it gets TUTTI_INPUT_<NAME>, TUTTI_MESSAGE and TUTTI_ITEM as variables, and the results directly before as JSON, by step id, on standard input. Its result is its output, as JSON if it has "result". It needs no access.commands. It runs in a sandbox, where it can write in the working folder, read ordinary files anywhere but no logins, and reach access.sites. No key narrows that.',
   mermaidShape: ['[', ']'],
   actor: 'program',
   takesSlot: true,

@@ -28,7 +28,7 @@ export function tryStepTool(parts: BuilderParts, turn: BuilderTurn): AnyTool {
   return defineTool({
     name: 'try_step',
     description:
-      "Run one saved step, on one item if it has forEach, and see its result. It gets the last run's data, or what you give. Code that calls no tool runs at once. Any other step really does its work, so the person is asked first.",
+      "Run one saved step, on one item if it has forEach, and see its result. It gets the last run's data, or what you give. Code that calls no tool runs at once. Any other step really does its work, so the person is asked first. No step runs while the workflow has access or triggers that they have yet to confirm.",
     input: z.object({
       step: z.string(),
       steps: z.record(z.string(), z.unknown()).optional().describe('Results of earlier steps, by id.'),
