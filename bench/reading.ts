@@ -15,6 +15,8 @@ import { excel, p, pdf, word } from '#test/support/documents.ts'
 import { figure, median, printTable, printTargets, type Target } from './support/report.ts'
 
 const RUNS = 7
+/** A file is read in a few milliseconds, so its best time takes more runs to find. */
+const READS = 15
 const { against } = parseArgs({ options: { against: { type: 'string' } } }).values
 const times = (count: number, make: (at: number) => string): string[] =>
   Array.from({ length: count }, (_, at) => make(at))
@@ -72,7 +74,7 @@ async function compareReading(): Promise<void> {
   const rows: string[][] = []
   for (const [kind, make] of Object.entries(FILES)) {
     const spans = readers.map((): number[] => [])
-    for (let run = 0; run < RUNS; run++) {
+    for (let run = 0; run < READS; run++) {
       const bytes = Buffer.from(make(run))
       // They take turns to go first, since the first pays for collecting what making the file left behind.
       const turns = [...readers.entries()]

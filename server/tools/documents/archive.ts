@@ -44,6 +44,7 @@ export interface Archive {
   has(part: string): boolean
   visit(part: string, visitor: Visitor): Promise<void>
   bytesOf(part: string): Promise<Buffer>
+  xmlOf(part: string): Promise<string>
   /** Every part as it is packed, so that it can be copied into another archive. */
   packedParts(): Promise<PackedPart[]>
   /** What a part points to. The archive's own relations belong to the part ''. */
@@ -82,17 +83,27 @@ export async function openArchive(bytes: Buffer, name: string): Promise<Archive>
     return [inflateRawSync(packed, { maxOutputLength: uncompressedSize || 1, chunkSize: uncompressedSize + 64 })]
   }
 
-  async function visit(part: string, visitor: Visitor): Promise<void> {
+  async function unpack(part: string, write: (xml: string) => unknown): Promise<void> {
     const entry = take(part)
-    const parser = parserFor(visitor)
     const decoder = new StringDecoder()
     let checksum = 0
     for await (const chunk of await piecesOf(entry)) {
       checksum = crc32(chunk, checksum)
-      parser.write(decoder.write(chunk))
+      write(decoder.write(chunk))
     }
-    parser.close()
     if (checksum !== entry.crc32) throw new Error(`its part ${part} fails its checksum.`)
+  }
+
+  async function visit(part: string, visitor: Visitor): Promise<void> {
+    const parser = parserFor(visitor)
+    await unpack(part, (xml) => parser.write(xml))
+    parser.close()
+  }
+
+  async function xmlOf(part: string): Promise<string> {
+    const pieces: string[] = []
+    await unpack(part, (xml) => pieces.push(xml))
+    return pieces.join('')
   }
 
   async function relations(part: string): Promise<Relation[]> {
@@ -121,12 +132,16 @@ export async function openArchive(bytes: Buffer, name: string): Promise<Archive>
     return parts
   }
 
-  return { has, visit, bytesOf, relations, packedParts }
+  return { has, visit, bytesOf, xmlOf, relations, packedParts }
 }
 
 /** The part that all the others belong to, such as `xl/workbook.xml`. */
 export async function mainPartOf(archive: Archive): Promise<string> {
   return (await archive.relations('')).find(({ type }) => type === 'officeDocument')?.target ?? ''
+}
+
+export function visitXml(xml: string, visitor: Visitor): void {
+  parserFor(visitor).write(xml).close()
 }
 
 function parserFor({ open, close, text: onText }: Visitor): SaxesParser {

@@ -1,5 +1,5 @@
 // Word stores no clause numbers. It stores rules for them, and counts as it draws.
-import type { Archive, Relation } from './archive.ts'
+import { type Archive, type Relation, visitXml } from './archive.ts'
 import { type RunLook, scriptNamed } from './run-look.ts'
 
 interface Level {
@@ -57,52 +57,79 @@ export function isOn(value: string | undefined): boolean {
   return !/^(0|false|off)$/.test(value ?? '')
 }
 
-export async function readStyles(archive: Archive, relations: Relation[]): Promise<Styles> {
-  const styles = new Map<string, Look>()
-  const definitions = new Map<string, Level[]>()
-  /** A list that stands for a list style has its levels in the definition of that style. */
-  const links = new Map<string, string>()
-  const lists = new Map<string, { definition: string; own: Partial<Level>[] }>()
-  let look: Look = {}
-  let id = ''
-  let list = { definition: '', own: [] as Partial<Level>[] }
-  let levels: Partial<Level>[] = []
-  let level: Partial<Level> = {}
-  for (const { type, target } of relations) {
-    if ((type !== 'styles' && type !== 'numbering') || !archive.has(target)) continue
-    await archive.visit(target, {
-      open(tag, attribute) {
-        const value = attribute(':val') ?? ''
-        if (type === 'styles') {
-          if (tag === 'style') look = {}
-          if (tag === 'style') styles.set(attribute(':styleId') ?? '', look)
-          else if (tag === 'basedOn') look.style = value
-          else if (tag === 'name') look.name = value
-          else if (tag === 'numId') look.list = value
-          else if (tag === 'ilvl') look.level = Number(value)
-          else if (tag === 'strike' || tag === 'dstrike') look.isStruck ||= isOn(value)
-          else if (tag === 'vanish') look.isHidden = isOn(value)
-          else if (tag === 'vertAlign') look.script = scriptNamed(value)
-        } else if (tag === 'abstractNum') {
-          ;[id, levels] = [attribute(':abstractNumId') ?? '', []]
-          definitions.set(id, levels as Level[])
-        } else if (tag === 'num') {
-          list = { definition: '', own: [] }
-          levels = list.own
-          lists.set(attribute(':numId') ?? '', list)
-        } else if (tag === 'lvl' || tag === 'lvlOverride') {
-          const depth = depthOf(Number(attribute(':ilvl')))
-          level = levels[depth] ?? {}
-          levels[depth] = level
-        } else if (tag === 'abstractNumId') list.definition = value
-        else if (tag === 'numStyleLink') links.set(id, value)
-        else if (tag === 'start' || tag === 'startOverride') level.start = Number(value)
-        else if (tag === 'numFmt') level.format = value
-        else if (tag === 'lvlText') level.text = value
-      },
-    })
+/** Word saves hundreds of styles and list definitions, of which a text uses a few. So each is parsed on first use. */
+function onDemand<Value>(xml: string, key: string, read: (xml: string) => Value): (id?: string) => Value | undefined {
+  const places = new Map<string, number>()
+  for (const found of xml.matchAll(new RegExp(`:${key}\\s*=\\s*(?:"([^"]*)|'([^']*))`, 'g'))) {
+    places.set((found[1] ?? found[2] ?? '').replaceAll('&amp;', '&'), found.index)
   }
+  const values = new Map<string, Value>()
+  return (id = '') => {
+    const place = places.get(id)
+    if (place !== undefined && !values.has(id)) {
+      const from = xml.lastIndexOf('<', place)
+      const start = xml.slice(from, xml.indexOf('>', place) + 1)
+      const end = `</${/[\w:]+/.exec(start)?.[0]}>`
+      values.set(id, read(start.endsWith('/>') ? start : xml.slice(from, xml.indexOf(end, place)) + end))
+    }
+    return values.get(id)
+  }
+}
 
+function lookIn(xml: string): Look {
+  const look: Look = {}
+  visitXml(xml, {
+    open(tag, attribute) {
+      const value = attribute(':val') ?? ''
+      if (tag === 'basedOn') look.style = value
+      else if (tag === 'name') look.name = value
+      else if (tag === 'numId') look.list = value
+      else if (tag === 'ilvl') look.level = Number(value)
+      else if (tag === 'strike' || tag === 'dstrike') look.isStruck ||= isOn(value)
+      else if (tag === 'vanish') look.isHidden = isOn(value)
+      else if (tag === 'vertAlign') look.script = scriptNamed(value)
+    },
+  })
+  return look
+}
+
+/** A list, or the definition that lists share. */
+interface List {
+  levels: Partial<Level>[]
+  definition?: string
+  /** A definition that stands for a list style has its levels in the definition of that style. */
+  link?: string
+}
+
+function listIn(xml: string): List {
+  const list: List = { levels: [] }
+  let level: Partial<Level> = {}
+  visitXml(xml, {
+    open(tag, attribute) {
+      const value = attribute(':val') ?? ''
+      if (tag === 'lvl' || tag === 'lvlOverride') {
+        const depth = depthOf(Number(attribute(':ilvl')))
+        level = list.levels[depth] ?? {}
+        list.levels[depth] = level
+      } else if (tag === 'abstractNumId') list.definition = value
+      else if (tag === 'numStyleLink') list.link = value
+      else if (tag === 'start' || tag === 'startOverride') level.start = Number(value)
+      else if (tag === 'numFmt') level.format = value
+      else if (tag === 'lvlText') level.text = value
+    },
+  })
+  return list
+}
+
+export async function readStyles(archive: Archive, relations: Relation[]): Promise<Styles> {
+  async function xmlOf(wanted: string): Promise<string> {
+    const part = relations.find(({ type, target }) => type === wanted && archive.has(target))
+    return part ? archive.xmlOf(part.target) : ''
+  }
+  const styleOf = onDemand(await xmlOf('styles'), 'styleId', lookIn)
+  const numbering = await xmlOf('numbering')
+  const listOf = onDemand(numbering, 'numId', listIn)
+  const definitionOf = onDemand(numbering, 'abstractNumId', listIn)
   const counters = new Map<string, number[]>()
   const restarted = new Set<string>()
   return {
@@ -110,20 +137,20 @@ export async function readStyles(archive: Archive, relations: Relation[]): Promi
       let all = own
       // Styles may be based on each other in a circle.
       for (let depth = 0; depth < 20 && all.style; depth++) {
-        const base = styles.get(all.style)
+        const base = styleOf(all.style)
         all = { ...base, ...all, style: base?.style }
       }
       return all
     },
     nextLabel({ list: name = '0', level: given }) {
       if (name === '0') return ''
-      const { definition: named = '', own = [] } = lists.get(name) ?? {}
-      const definition = lists.get(styles.get(links.get(named) ?? '')?.list ?? '')?.definition ?? named
+      const { definition: named = '', levels: own = [] } = listOf(name) ?? {}
+      const definition = listOf(styleOf(definitionOf(named)?.link)?.list)?.definition ?? named
       const levelAt = (at: number): Level => ({
         start: 1,
         format: 'bullet',
         text: '',
-        ...definitions.get(definition)?.[at],
+        ...definitionOf(definition)?.levels[at],
         ...own[at],
       })
       const depth = depthOf(given)
