@@ -26,7 +26,7 @@ export const SCAN_MARK = '[This is a scan or a picture. Its text was NOT read.]'
 
 /** Takes out the marks of content that was not read. */
 export function withoutMarks(text: string): string {
-  return text.replace(/\[[^[\]\n]*not read\.?\]/gi, '')
+  return text.replace(/\[[^[\]\n]*not read\.?\]|^\[In this format, .*\]/gi, '')
 }
 
 /** Whether a text holds anything but the marks of pages and of content that was not read. */

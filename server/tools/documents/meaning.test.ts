@@ -10,7 +10,7 @@ import { ROOT } from '#test/support/harness.ts'
 import { listFilesTool } from '../files/list.ts'
 import { readFileTool } from '../files/read.ts'
 import { searchFilesTool } from '../files/search.ts'
-import { splitPages } from './marks.ts'
+import { hasText, splitPages } from './marks.ts'
 import { createDocuments } from './read.ts'
 
 const documents = createDocuments(ROOT, systemClock)
@@ -195,7 +195,8 @@ test('digits that are raised by hand in Word read as an exponent', async () => {
 })
 
 test('RTF says what it leaves out, and a stray NUL does not make text binary', async () => {
-  expect(await read('{\\rtf1 10{\\super 2} {\\deleted old}\\par}')).toMatch(/not read\.\]\n10\\?\^2 ~~old~~$/)
+  expect(await read('{\\rtf1 10{\\super 2} {\\deleted old}\\par}')).toMatch(/^\[.* not read\..*\]\n10\\?\^2 ~~old~~$/)
+  expect(hasText(await read('{\\rtf1 \\par}'))).toBe(false)
   expect(await read('{\\rtf1 10{\\up8\\loch 2}\\par}')).toMatch(/10\\?\^2$/)
   expect(await read(Buffer.from('Name,Stadt\nAnn\0,K\xf6ln\nJ\xfcrgen,M\xfcnchen', 'latin1'))).toContain('Ann␀,Köln')
 })
