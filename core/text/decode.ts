@@ -4,6 +4,7 @@ import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/byt
 export const PIECE_CHARACTERS = 2 ** 16
 const LINE_FEED = 0x0a
 const SNIFFED_BYTES = 4000
+const MOST_DAMAGED_SHARE = 0.2
 
 /**
  * The one place that turns the bytes of a user's file or a web page into text. A byte order mark overrides `encoding`
@@ -12,6 +13,12 @@ const SNIFFED_BYTES = 4000
  */
 export function decodeBytes(bytes: Uint8Array, encoding = 'utf-8'): string {
   return legacyHookDecode(bytes, encoding)
+}
+
+/** In another encoding, few of the letters beyond ASCII happen to be valid UTF-8. */
+function isDamagedUtf8(sample: Uint8Array): boolean {
+  const letters = decodeBytes(sample).match(/\P{ASCII}/gu) ?? []
+  return letters.filter((letter) => letter === '\ufffd').length < letters.length * MOST_DAMAGED_SHARE
 }
 
 /**
@@ -23,13 +30,14 @@ export async function detectEncoding(bytes: Uint8Array): Promise<string> {
   if (marked) return marked
   const start = firstPieceNotUtf8(bytes)
   if (start === undefined || isBinary(bytes)) return 'utf-8'
-  const [{ analyse }] = await Promise.all([import('chardet'), import('@exodus/bytes/encoding.js')])
   const sample = bytes.subarray(start, start + 2 * PIECE_CHARACTERS)
+  if (isDamagedUtf8(sample)) return 'utf-8'
+  const [{ analyse }] = await Promise.all([import('chardet'), import('@exodus/bytes/encoding.js')])
   const guesses = analyse(sample).flatMap(({ name }) => normalizeEncoding(name) ?? [])
   const [best = 'utf-8', ...others] = guesses.filter((name) => name !== 'replacement')
   const unknownIn = (name: string): number => decodeBytes(sample, name).match(/[\x80-\x9f\ufffd]/g)?.length ?? 0
   // A few lines of Japanese or Chinese can look most like an encoding that has no letters for many of their bytes.
-  if (unknownIn(best) <= Math.max(sample.length / 50, 1)) return best
+  if (best === 'utf-8' || unknownIn(best) <= Math.max(sample.length / 50, 1)) return best
   return others.find((name) => unknownIn(name) === 0) ?? best
 }
 

@@ -31,6 +31,14 @@ describe('text', () => {
     expect(await read(Buffer.from([0xef, 0xbb, 0xbf, 0x61, 0xff]))).toMatch(/not UTF-8.*\na\ufffd$/)
   })
 
+  test.each(['Привет, как дела у вас сегодня?', 'Grüße aus Köln, schön übermäßig', '東京都の天気は晴れです。明日も'])(
+    'in UTF-8 with a few damaged bytes keeps its letters: %s',
+    async (line) => {
+      const bytes = Buffer.concat(Array(4).fill([Buffer.from(line), Buffer.from('\xe9\n', 'latin1')]).flat())
+      expect(await read(bytes)).toContain(`${line}\ufffd\n`.repeat(4))
+    },
+  )
+
   test.each([
     ['lines', 'some line\n'.repeat(10_000)],
     ['one line of emoji', `x${'🎻'.repeat(50_000)}`],
