@@ -265,6 +265,7 @@ test.each([
     /5 pictures/,
   ],
   ['the bytes of an image', () => addPicture(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(4 * MB)}`)), /3.75 MB/],
+  ['the pixels of an image file', () => read(Buffer.from('GIF89a\xff\xff\xff\xff', 'latin1')), /65 million pixels/],
   ['the bytes of an image file', () => read(Buffer.from(`GIF89a\x01\0\x01\0${' '.repeat(51 * MB)}`)), /50 MB/],
   [
     'a download',

@@ -8,6 +8,8 @@ export const MAX_BYTES = 3.75 * 2 ** 20
 const MAX_SIDE = 8000
 /** A photo of this size fits in those bytes as a JPEG. */
 const SCALED_SIDE = 2500
+/** Scaling more pixels than this would take more memory than a reader may use. */
+const MAX_MEGAPIXELS = 65
 
 function measure(bytes: Buffer, name: string): ReturnType<typeof imageSize> {
   try {
@@ -20,6 +22,8 @@ function measure(bytes: Buffer, name: string): ReturnType<typeof imageSize> {
 /** The longer side that an image must be scaled to, if it is too large for a model. */
 export function sideToFit(bytes: Buffer, name: string): number | undefined {
   const { width, height } = measure(bytes, name)
+  if (width * height > MAX_MEGAPIXELS * 1e6)
+    throw new Refusal(`${name} has more than ${MAX_MEGAPIXELS} million pixels. Scale it down.`)
   const side = Math.max(width, height)
   return bytes.length > MAX_BYTES || side > MAX_SIDE ? Math.min(side, SCALED_SIDE) : undefined
 }

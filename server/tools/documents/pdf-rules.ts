@@ -1,5 +1,5 @@
 // Finds the thin, straight lines that a PDF page draws. PDF.js calls this with each drawing command as it reads the
-// page's text, through a patch in `scripts/build/pdfjs.ts`.
+// page's text, through a patch in `scripts/build/patches.ts`.
 import type { getResolvedPDFJS } from 'unpdf'
 
 /** In points. */
