@@ -22,12 +22,12 @@ export function namesApp(apps: readonly string[] | undefined, app: string): bool
   return apps?.some((each) => appKey(each) === appKey(app)) ?? false
 }
 
-export function appGrants({ apps = [], secrets }: { apps?: string[]; secrets: string[] }): Grant[] {
+export function appGrants({ apps = [], secrets }: { apps?: string[]; secrets: string[] }, actors: string): Grant[] {
   return apps.flatMap((app) => [
-    { key: `app:${appKey(app)}`, text: `let agents read the windows of the app ${app}, and click and type there` },
+    { key: `app:${appKey(app)}`, text: `let ${actors} read the windows of the app ${app}, and click and type there` },
     ...secrets.map((name) => ({
       key: `app-secret:${name}:${appKey(app)}`,
-      text: `let agents type the secret ${name} into a password field of ${app}, unless it belongs to a site`,
+      text: `let ${actors} type the secret ${name} into a password field of ${app}, unless it belongs to a site`,
     })),
   ])
 }

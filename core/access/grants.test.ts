@@ -50,3 +50,11 @@ test('a changed command must be confirmed again, and narrower access need not', 
   const wanted = grants({ access: { git: 'read' }, steps: [command('make all')] })
   expect(newGrants(wanted, confirmed)).toEqual([{ key: 'run:make all', text: 'run `make all`' }])
 })
+
+test('trust speaks of agents only if the workflow has one', () => {
+  const access = { web: 'approved', sites: ['a.test'] }
+  const texts = (step) => grants({ access, steps: [step] }).map(({ text }) => text)
+  expect(texts({ id: 'a' })).toEqual(['let agents search the web, and ask to reach sites', 'let agents reach a.test'])
+  for (const step of [{ type: 'llm' }, { type: 'code', run: 'return 1' }])
+    expect(texts({ id: 'a', ...step }).join()).toMatch(/^let steps search the web.*let steps reach a\.test$/)
+})

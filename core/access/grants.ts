@@ -1,8 +1,8 @@
 import { contextOf } from '../memory/context.ts'
-import { type ResolvedWorkflow, workflowsOf } from '../run/setup.ts'
+import { type ResolvedWorkflow, stepsOf, workflowsOf } from '../run/setup.ts'
 import { automationGrants } from '../triggers/grants.ts'
 import type { Workflow } from '../workflow/schema.ts'
-import { checksOf, commandOf } from '../workflow/step.ts'
+import { checksOf, commandOf, toolSettingsOf, usesModel } from '../workflow/step.ts'
 import { stepTypeOf } from '../workflow/step-types/table.ts'
 import { appGrants } from './apps.ts'
 import { needsSandbox, stemOf } from './commands.ts'
@@ -28,7 +28,7 @@ export function trustedCommands({ access, steps }: Workflow): string[] {
   return [...listed, ...steps.flatMap((step) => commandOf(step) ?? []), ...steps.flatMap(checksOf)]
 }
 
-function grantsOfOne(resolved: ResolvedWorkflow, isOwn: (folder: string) => boolean): Grant[] {
+function grantsOfOne(resolved: ResolvedWorkflow, isOwn: (folder: string) => boolean, actors: string): Grant[] {
   const { workflow, origin: folder = resolved.folder } = resolved
   const { access, approval } = workflow
   const grants: Grant[] = []
@@ -42,25 +42,25 @@ function grantsOfOne(resolved: ResolvedWorkflow, isOwn: (folder: string) => bool
   if (approval === 'hands-free') add('hands-free', 'act without asking (hands-free)')
   const context = contextOf(workflow)
   if (context) add(contextGrant(context), `give agents the memory of the work context ${context}`)
-  if (access.commands === true) add('commands', 'let agents run any command')
+  if (access.commands === true) add('commands', `let ${actors} run any command`)
   for (const command of Array.isArray(access.commands) ? access.commands : []) {
     const stem = stemOf(command)
-    if (stem) add(`command-with-arguments:${stem}`, `let agents run \`${stem}\` with any arguments`)
-    else add(`command:${command}`, `let agents run \`${command}\``)
+    if (stem) add(`command-with-arguments:${stem}`, `let ${actors} run \`${stem}\` with any arguments`)
+    else add(`command:${command}`, `let ${actors} run \`${command}\``)
   }
-  if (access.commands === 'sandboxed') add('commands:sandboxed', 'let agents run any command in the sandbox, unasked')
+  if (access.commands === 'sandboxed') add('commands:sandboxed', `let ${actors} run any command in the sandbox, unasked`)
   if (access.sandbox === false) add('unsandboxed', 'run its commands outside the sandbox, with all your rights')
-  if (access.git !== 'none') add(`git:${folder}`, 'let agents read changes and history with git')
-  if (access.git === 'commit') add(`git-commit:${folder}`, 'let agents commit with git')
-  if (access.web !== 'none') add(WEB_GRANT, 'let agents search the web, and ask to reach sites')
-  if (access.web === 'anywhere') add('web:anywhere', 'let agents reach any public site')
-  if (access.browser) add('browser', 'let agents open pages in a browser, and click and type there')
-  const reachers = [access.web !== 'none' && 'agents', needsSandbox(workflow) && 'commands'].filter(Boolean)
+  if (access.git !== 'none') add(`git:${folder}`, `let ${actors} read changes and history with git`)
+  if (access.git === 'commit') add(`git-commit:${folder}`, `let ${actors} commit with git`)
+  if (access.web !== 'none') add(WEB_GRANT, `let ${actors} search the web, and ask to reach sites`)
+  if (access.web === 'anywhere') add('web:anywhere', `let ${actors} reach any public site`)
+  if (access.browser) add('browser', `let ${actors} open pages in a browser, and click and type there`)
+  const reachers = [access.web !== 'none' && actors, needsSandbox(workflow) && 'commands'].filter(Boolean)
   for (const site of reachers.length > 0 ? access.sites : [])
     add(siteGrant(site), `let ${reachers.join(' and ')} reach ${site}`)
   grants.push(...serverGrants(workflow))
   grants.push(...mailGrants(access.mail))
-  grants.push(...appGrants(access))
+  grants.push(...appGrants(access, actors))
   for (const name of access.secrets) add(`secret:${name}`, `use the secret ${name}`)
   const ofSteps = workflow.steps.map((step) => stepTypeOf(step).trust(step))
   grants.push(...ofSteps.flatMap(({ secrets }) => secrets))
@@ -74,7 +74,8 @@ function grantsOfOne(resolved: ResolvedWorkflow, isOwn: (folder: string) => bool
  * Lists all that a workflow asks for beyond the files in its own folder. `isOwn` says which folders need no confirming.
  */
 export function grantsOf(resolved: ResolvedWorkflow, isOwn: (folder: string) => boolean): Grant[] {
-  const grants = workflowsOf(resolved).flatMap((each) => grantsOfOne(each, isOwn))
+  const hasAgent = stepsOf(resolved).some(({ step }) => usesModel(step) && toolSettingsOf(step))
+  const grants = workflowsOf(resolved).flatMap((each) => grantsOfOne(each, isOwn, hasAgent ? 'agents' : 'steps'))
   grants.push(...automationGrants(resolved.workflow))
   return [...new Map(grants.map((grant) => [grant.key, grant])).values()]
 }

@@ -6,10 +6,10 @@ import { isQuarantined } from './quarantine.ts'
 export type ServerChoice = Access['mcp']
 
 /** This grant covers the servers that exist when it is confirmed. Each of them then becomes a grant of its own. */
-export const ALL_SERVERS: Grant = { key: 'mcp-all', text: 'let agents use each MCP server that you confirm for it' }
+export const ALL_SERVERS: Grant = { key: 'mcp-all', text: 'use each MCP server that you confirm for it' }
 
 export function serverGrant(name: string): Grant {
-  return { key: `mcp:${name}`, text: `let agents use the MCP server ${name}` }
+  return { key: `mcp:${name}`, text: `use the MCP server ${name}` }
 }
 
 /** No tool of Tutti's own has two underscores in a row. */

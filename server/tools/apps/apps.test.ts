@@ -32,7 +32,7 @@ test.each([
 
 test('trust names each app, and quarantine, nesting and evals narrow the tool', () => {
   const { access } = workflow(['Notepad'])
-  expect(appGrants({ ...access, secrets: ['KEY'] }).map(({ key }) => key)).toEqual([
+  expect(appGrants({ ...access, secrets: ['KEY'] }, 'agents').map(({ key }) => key)).toEqual([
     'app:notepad',
     'app-secret:KEY:notepad',
   ])
