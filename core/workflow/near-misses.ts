@@ -1,8 +1,9 @@
 import { type Fault, type KeyPath, meantAs, noSuchStep } from './fault.ts'
+import { follows, sourceOf } from './for-each.ts'
 import { buildGraph, type Graph, type Node } from './graph.ts'
 import { templatesOf } from './names-read.ts'
-import { keysOf, placeholdersIn, ROOT_NAMES } from './placeholders.ts'
-import type { Workflow } from './schema.ts'
+import { fileItem, keysOf, placeholdersIn, ROOT_NAMES, TO_KEEP_A_ROW } from './placeholders.ts'
+import type { Step, Workflow } from './schema.ts'
 import { commandOf, resultSchemaOf } from './step.ts'
 import { whyRuledOut } from './value-path.ts'
 
@@ -27,6 +28,32 @@ export function stepReferenceFault(graph: Graph, reader: Node | undefined, name:
   return why && `In the result of "${id}", ${why}.`
 }
 
+/** The step whose items those of `step` continue, if there is one. */
+function followedBy(graph: Graph, step: Step): Step | undefined {
+  const source = graph.byId.get(sourceOf(step) ?? '')?.step
+  return source && follows(step, source) ? source : undefined
+}
+
+function beganAsFile(graph: Graph, step: Step): boolean {
+  const source = followedBy(graph, step)
+  return source ? beganAsFile(graph, source) : step.forEach?.files !== undefined
+}
+
+/** Where items continue those of an earlier step, says why that step's schema has nothing at a placeholder's path. */
+export function continuedItemFault(graph: Graph, step: Step, name: string, closed = false): string | undefined {
+  const source = followedBy(graph, step)
+  if (!source || !('result' in source)) return undefined
+  const [root, ...keys] = keysOf(name)
+  if (root === 'steps' && keys[0] === source.id) {
+    const why = whyRuledOut(source.result, keys.slice(1), { closed })
+    return why && `In the result schema of "${source.id}", ${why}.`
+  }
+  const isFile = beganAsFile(graph, source)
+  if (root !== 'item' || (isFile && Object.hasOwn(fileItem('').fields ?? {}, keys[0] ?? ''))) return undefined
+  const why = whyRuledOut(source.result, keys, { closed })
+  return why && `Here item is the result of "${source.id}", where ${why}.${isFile ? '' : ` ${TO_KEEP_A_ROW}`}`
+}
+
 /** Gives advice on braces that are no placeholder, if they seem to be meant as one. */
 function adviceOn(inner: string, graph: Graph, { inputs }: Workflow): string | undefined {
   const [, word = '', rest = ''] = /^([\p{L}\p{N}_-]*)(.*)$/su.exec(inner) ?? []
@@ -40,7 +67,9 @@ function adviceOn(inner: string, graph: Graph, { inputs }: Workflow): string | u
 }
 
 /** A schema that does not list a field still allows it, so the placeholder is filled in if the field is there. */
-function doubtAbout(graph: Graph, name: string): string | undefined {
+function doubtAbout(graph: Graph, reader: Node | undefined, name: string): string | undefined {
+  const ofItem = reader && continuedItemFault(graph, reader.step, name, true)
+  if (ofItem) return `{{${name}}} may have no value. ${ofItem}`
   const [root, id, ...keys] = keysOf(name)
   const source = root === 'steps' ? graph.byId.get(String(id))?.step : undefined
   const why = source && whyRuledOut(resultSchemaOf(source), keys, { closed: true })
@@ -64,7 +93,7 @@ export function nearMissesOf(workflow: Workflow): Fault[] {
       if (isCommand) {
         return staysText('Nothing is filled into a command. It gets values as variables and on standard input.')
       }
-      return staysText(stepReferenceFault(graph, node, name)) ?? doubtAbout(graph, name)
+      return staysText(stepReferenceFault(graph, node, name)) ?? doubtAbout(graph, node, name)
     })
     return [...new Set(messages)].flatMap((message) => (message ? [{ path, message }] : []))
   }

@@ -11,6 +11,9 @@ const NAME = `run|date|message|inputs\\.${WORD}|(?:item|trigger)(?:${SEGMENT})*|
 const PLACEHOLDER = new RegExp(`(?<!\\$)\\{\\{ *(${NAME}) *\\}\\}`, 'gu')
 const SOLE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, 'u')
 
+export const TO_KEEP_A_ROW =
+  'To use the row or entry that it began as, start the chain with a code step that has the forEach and does "return item", and write {{steps.THAT_STEP.FIELD}}.'
+
 /** One entry of a `forEach`. A file's value is its path, and it also has a `name` and a `stem`. */
 export interface Item {
   value: unknown
@@ -104,8 +107,10 @@ function whereItEnds(name: string, start: unknown, keys: KeyPath): string {
 export function requireValue(name: string, values: Values): unknown {
   const [start, keys] = startOf(keysOf(name), values)
   const value = readPath(start?.value, keys)
-  if (value === undefined) throw new Error(`{{${name}}} has no value.${whereItEnds(name, start?.value, keys)}`)
-  return value
+  if (value !== undefined) return value
+  const meansRow = isItemPlaceholder(name) && readPath(values.item?.origin?.value, keys) !== undefined
+  const advice = meansRow ? ` Here item is the result of the step that "from" names. ${TO_KEEP_A_ROW}` : ''
+  throw new Error(`{{${name}}} has no value.${whereItEnds(name, start?.value, keys)}${advice}`)
 }
 
 /**

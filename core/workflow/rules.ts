@@ -2,7 +2,7 @@ import { secretsNamedIn } from '../access/secrets.ts'
 import { type Fault, type KeyPath, suggest } from './fault.ts'
 import { buildGraph, type Graph, type Node, writersByPath } from './graph.ts'
 import { namesInScript, pathTextsOf } from './names-read.ts'
-import { stepReferenceFault } from './near-misses.ts'
+import { continuedItemFault, stepReferenceFault } from './near-misses.ts'
 import { insideFolder } from './paths.ts'
 import { hasItem, isItemPlaceholder, placeholdersIn } from './placeholders.ts'
 import { resultFaults } from './result-schema.ts'
@@ -71,7 +71,7 @@ function checkTexts(workflow: Workflow, step: Step, report: Report): void {
 function checkArguments({ access }: Workflow, graph: Graph, node: Node, report: Report): void {
   for (const [key, text] of textsAt(node.step, ['with'])) {
     for (const name of placeholdersIn(text)) {
-      const fault = stepReferenceFault(graph, node, name)
+      const fault = stepReferenceFault(graph, node, name) ?? continuedItemFault(graph, node.step, name)
       if (fault) report(key, `{{${name}}} can have no value. ${fault}`)
     }
     for (const name of secretsNamedIn(text.replaceAll('${{', ''))) {

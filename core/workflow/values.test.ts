@@ -117,6 +117,35 @@ test.each([
   expect(nearMissesOf(workflow).map((each) => each.message)).toEqual(message ? [expect.stringContaining(message)] : [])
 })
 
+describe('an item that continues one of an earlier step', () => {
+  const open = { ...closed, additionalProperties: undefined }
+  const ROWS = { rows: 'a.csv' }
+  const chain = (forEach, result, path) => ({
+    steps: [
+      { id: 'a', type: 'llm', forEach, result },
+      { id: 'b', forEach: { from: 'a' }, ...calling({ path }, 'read_file') },
+    ],
+  })
+
+  test.each([
+    [ROWS, closed, '{{item.id}}', /can have no value. Here item is the result of "a".*only kind.*"return item"/],
+    [ROWS, closed, '{{steps.a.id}}', /can have no value.*only kind\.$/],
+    [ROWS, open, '{{item.id}}', /may have no value. Here item is the result of "a".*"return item"/],
+    [ROWS, closed, '{{item.name}}', /no field "name"/],
+    [{ files: '*.txt' }, closed, '{{item.id}}', /only kind\.$/],
+    [{ files: '*.txt' }, closed, '{{item.name}} {{item.kind}} {{steps.a.kind}} {{item}}', /^$/],
+  ])('is checked against its result schema: %j, %j, %s', (forEach, result, path, said) => {
+    const { workflow, faults } = validateWorkflow(JSON.parse(JSON.stringify(chain(forEach, result, path))), 'w')
+    expect((faults[0] ?? nearMissesOf(workflow)[0])?.message ?? '').toMatch(said)
+  })
+
+  test('says how to reach a field that only its row has', () => {
+    const values = { ...valuesWith(1), item: { value: { kind: 'x' }, origin: { value: { id: 7 } } } }
+    expect(() => fill('{{item.id}}', values)).toThrow(/item has kind\. Here item is the result.*"return item"/)
+    expect(() => fill('{{item.other}}', values)).toThrow(/item has kind\.$/)
+  })
+})
+
 test.each([
   [calling({ url: 'https://a.test/{{trigger.body.id}}' }), []],
   [calling({ url: 'https://{{trigger.body.host}}/x' }), ['the host in "url"']],
