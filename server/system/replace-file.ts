@@ -25,8 +25,8 @@ const REASONS: Record<string, string> = {
 }
 const RENAME_WAITS_MS = [10, 30, 100, 300]
 
-/** `copyOf` names a file to take the bytes from, and `write` fills the new file itself. Neither need fit in memory. */
-type Content = Uint8Array | string | { copyOf: string } | { write(file: number): void }
+/** `copyOf` names a file to take the bytes from, which need not fit in memory. */
+type Content = Uint8Array | string | { copyOf: string }
 
 export interface ReplaceOptions {
   /** The file's permissions. By default it keeps those that it had. */
@@ -72,7 +72,6 @@ function replace(absolute: string, bytes: Content, { mode, beforeRename }: Repla
       // A disk that has no modes, such as FAT or some network shares, shows the same for all and refuses to set one.
       if (wanted !== given) fchmodSync(file, wanted)
       if (typeof bytes === 'string' || bytes instanceof Uint8Array) writeFileSync(file, bytes)
-      else if ('write' in bytes) bytes.write(file)
       else {
         copyFileSync(bytes.copyOf, temporary, constants.COPYFILE_FICLONE)
         if (fstatSync(file).mode !== wanted) fchmodSync(file, wanted)
