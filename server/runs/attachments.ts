@@ -2,7 +2,9 @@ import { readFile, rm } from 'node:fs/promises'
 import { join, parse } from 'node:path'
 import { messageOf, Refusal } from '#core/errors/refusal.ts'
 import type { Attachment } from '#core/run/setup.ts'
+import { recordDirOf } from '../engine/record.ts'
 import { type Blobs, MAX_IN_DATABASE } from '../store/blobs.ts'
+import type { Journals } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { giveWay } from '../system/give-way.ts'
 import { hashOf } from '../system/hash.ts'
@@ -12,6 +14,8 @@ import { realFile } from '../workflows/load.ts'
 export const MAX_ATTACHMENT_BYTES = 50 * 2 ** 20
 export const MAX_ATTACHMENTS = 50
 export const TOO_MANY_ATTACHMENTS = `A run takes at most ${MAX_ATTACHMENTS} attachments. Use forEach for more files.`
+/** Until a run is stored, this and its id name the owner of its large attachments. */
+const STARTING = 'starting-'
 
 export interface ReadAttachment {
   attachment: Attachment
@@ -19,7 +23,9 @@ export interface ReadAttachment {
 }
 
 export interface AttachmentParts {
+  home: string
   store: Store
+  journals: Journals
   blobs: Blobs
 }
 
@@ -55,17 +61,25 @@ export async function placeAttachments(
   for (const { attachment, bytes } of attachments) {
     await giveWay()
     replaceFile(attachment.path, bytes)
-    if (bytes.length > MAX_IN_DATABASE) await store.commit(() => blobs.putFile(runId, attachment.blob, bytes))
+    if (bytes.length > MAX_IN_DATABASE) await store.commit(() => blobs.putFile(STARTING + runId, attachment.blob, bytes))
   }
 }
 
+/** Call this in the run's first commit, once the run owns its attachments. */
+export function handOverAttachments({ blobs }: AttachmentParts, runId: string): void {
+  blobs.release(STARTING + runId)
+}
+
 /** Removes what `placeAttachments` has left of a run that did not start. */
-export async function discardAttachments(
-  { store, blobs }: AttachmentParts,
-  runId: string,
-  recordDir: string,
-): Promise<void> {
-  await rm(recordDir, { recursive: true, force: true })
-  const deleteFiles = await store.commit(() => blobs.release(runId))
+export async function discardAttachments(parts: AttachmentParts, runId: string): Promise<void> {
+  const { home, store, blobs, journals } = parts
+  if (journals.lastSeq(runId) === 0) await rm(recordDirOf(home, runId), { recursive: true, force: true })
+  const deleteFiles = await store.commit(() => blobs.release(STARTING + runId))
   deleteFiles()
+}
+
+/** Removes the attachments of the starts that were cut short when the server last stopped. */
+export async function discardStrandedAttachments(parts: AttachmentParts): Promise<void> {
+  for (const owner of parts.blobs.ownersStartingWith(STARTING))
+    await discardAttachments(parts, owner.slice(STARTING.length))
 }

@@ -1,15 +1,13 @@
 import type { ResolvedWorkflow } from '#core/run/setup.ts'
-import { recordDirOf } from '../engine/record.ts'
 import type { Journal } from '../store/journal.ts'
 import { type AdmitParts, admit } from './admit.ts'
-import { type AttachmentParts, discardAttachments, placeAttachments } from './attachments.ts'
+import { type AttachmentParts, discardAttachments, handOverAttachments, placeAttachments } from './attachments.ts'
 import type { Environments } from './environments.ts'
 import type { PreparedRun } from './prepare.ts'
 import type { StartOptions } from './request.ts'
 import type { Worktrees } from './worktrees/worktrees.ts'
 
 export interface CommitParts extends AdmitParts, AttachmentParts {
-  home: string
   environments: Environments
   worktrees: Worktrees
 }
@@ -30,11 +28,12 @@ export async function commitRun(
     if (setup.worktree && setup.worktree.id !== runId) worktrees.requireFree(setup.worktree.id)
   } catch (error) {
     await environments.forget(runId)
-    if (attachments.length > 0) await discardAttachments(parts, runId, recordDirOf(parts.home, runId))
+    if (attachments.length > 0) await discardAttachments(parts, runId)
     throw error
   }
   const addToFirstCommit = (journal: Journal): void => {
     store(journal)
+    if (attachments.length > 0) journal.alongside(() => handOverAttachments(parts, runId))
     if (alongside) journal.alongside(() => alongside(runId))
   }
   await engine.start(runId, setup, addToFirstCommit, { sync })

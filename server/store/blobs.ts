@@ -36,6 +36,7 @@ export interface Blobs {
   restorer(hash: string): Promise<(path: string) => void>
   /** Adds an owner to a blob that is already stored. */
   share(owner: string, hash: string): void
+  ownersStartingWith(prefix: string): string[]
   /** Removes an owner. Call the returned function after the commit, to delete the files that no owner uses any more. */
   release(owner: string): () => void
 }
@@ -62,6 +63,9 @@ export function openBlobs(store: Store, folder: string, codec?: SecretBlobCodec)
   const insert = sql.prepare('INSERT OR IGNORE INTO Blob VALUES (?, ?)')
   const use = sql.prepare('INSERT OR IGNORE INTO BlobUse VALUES (?, ?)')
   const owned = sql.prepare<[string], string>('SELECT hash FROM BlobUse WHERE owner = ?').pluck()
+  const ownersBetween = sql
+    .prepare<[string, string], string>('SELECT DISTINCT owner FROM BlobUse WHERE owner BETWEEN ? AND ?')
+    .pluck()
   const uses = sql.prepare('SELECT 1 FROM BlobUse WHERE owner = ? AND hash = ?')
   const disown = sql.prepare('DELETE FROM BlobUse WHERE owner = ?')
   const drop = sql.prepare(
@@ -135,6 +139,7 @@ export function openBlobs(store: Store, folder: string, codec?: SecretBlobCodec)
       return (path) => replaceFile(path, must(content, `the stored bytes of ${path}`))
     },
     share,
+    ownersStartingWith: (prefix) => ownersBetween.all(prefix, `${prefix}\uffff`),
     release(owner) {
       const hashes = owned.all(owner)
       disown.run(owner)

@@ -7,6 +7,7 @@ import type { Preflight, ResumeCheck } from '../runs/preflight.ts'
 import { openQueue, type Queue } from '../runs/queue.ts'
 import { createReruns } from '../runs/rerun.ts'
 import { createRouting, type Routing } from '../runs/routing.ts'
+import { discardStrandedAttachments } from '../runs/attachments.ts'
 import { createStarter, type Starter } from '../runs/start.ts'
 import { createSystemRuns, type SystemRuns } from '../runs/system-runs.ts'
 import { type Channel, createChannel } from '../system/channel.ts'
@@ -50,6 +51,7 @@ export async function openCore(base: Base, hooks: RunHooks): Promise<Core> {
   const routing = createRouting(createOffers(models, clock))
   const own = preflightsOf(base, tools)
   const preflights = (): Preflight[] => [...own, ...hooks.preflights]
+  await discardStrandedAttachments(base).catch((error) => base.log('Could not tidy up', error))
   const starter = createStarter({ ...base, models, engine, reruns, routing, preflights, resumeChecks })
   const queue = openQueue({ ...base, starter, engine })
   const runRemoved: Core['runRemoved'] = createChannel()
