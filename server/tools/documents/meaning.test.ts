@@ -189,6 +189,18 @@ test('digits that a character style raises in Word read as an exponent', async (
   expect(await read(file)).toBe('10^3')
 })
 
+test.each([
+  ['&#19978;', '上', '</w:style>'],
+  ['a&quot;&lt;b', 'a&quot;&lt;b', '</w:style>'],
+  ['Up', 'Up', '</w:style\n>'],
+])('a Word style is found however its XML is spelled: %s', async (id, used, end) => {
+  const file = word(`<w:p>${run('10')}${run('3', `<w:rStyle w:val="${used}"/>`)}</w:p>`, {
+    'word/_rels/document.xml.rels': rels({ styles: 's.xml' }),
+    'word/s.xml': `<w:styles><w:style w:styleId="${id}"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr>${end}</w:styles>`,
+  })
+  expect(await read(file)).toBe('10^3')
+})
+
 test('digits that are raised by hand in Word read as an exponent', async () => {
   const moved = (by, text) => `<w:r><w:rPr><w:position w:val="${by}"/></w:rPr><w:t>${text}</w:t></w:r>`
   expect(await read(word(`<w:p>${moved(1, '10')}${moved(8, '3')}</w:p>`))).toBe('10^3')

@@ -57,21 +57,36 @@ export function isOn(value: string | undefined): boolean {
   return !/^(0|false|off)$/.test(value ?? '')
 }
 
+/** Gives the value of an attribute, which comes with its quotes. */
+function unquoted(quoted: string): string {
+  let value = quoted.slice(1, -1)
+  if (!value.includes('&')) return value
+  visitXml(`<a b=${quoted}/>`, {
+    open(_, attribute) {
+      value = attribute('b') ?? ''
+    },
+  })
+  return value
+}
+
+/** Gives the XML of the element whose first tag holds `place`. */
+function elementAt(xml: string, place: number): string {
+  const rest = xml.slice(xml.lastIndexOf('<', place))
+  const start = rest.slice(0, rest.indexOf('>') + 1)
+  if (start.endsWith('/>')) return start
+  const end = new RegExp(`</${/[\w:]+/.exec(start)?.[0]}\\s*>`).exec(rest)
+  return end ? rest.slice(0, end.index + end[0].length) : rest
+}
+
 /** Word saves hundreds of styles and list definitions, of which a text uses a few. So each is parsed on first use. */
 function onDemand<Value>(xml: string, key: string, read: (xml: string) => Value): (id?: string) => Value | undefined {
   const places = new Map<string, number>()
-  for (const found of xml.matchAll(new RegExp(`:${key}\\s*=\\s*(?:"([^"]*)|'([^']*))`, 'g'))) {
-    places.set((found[1] ?? found[2] ?? '').replaceAll('&amp;', '&'), found.index)
-  }
+  for (const found of xml.matchAll(new RegExp(`:${key}\\s*=\\s*("[^"]*"|'[^']*')`, 'g')))
+    places.set(unquoted(found[1] ?? ''), found.index)
   const values = new Map<string, Value>()
   return (id = '') => {
     const place = places.get(id)
-    if (place !== undefined && !values.has(id)) {
-      const from = xml.lastIndexOf('<', place)
-      const start = xml.slice(from, xml.indexOf('>', place) + 1)
-      const end = `</${/[\w:]+/.exec(start)?.[0]}>`
-      values.set(id, read(start.endsWith('/>') ? start : xml.slice(from, xml.indexOf(end, place)) + end))
-    }
+    if (place !== undefined && !values.has(id)) values.set(id, read(elementAt(xml, place)))
     return values.get(id)
   }
 }

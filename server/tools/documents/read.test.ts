@@ -34,7 +34,11 @@ describe('text', () => {
   test.each(['Привет, как дела у вас сегодня?', 'Grüße aus Köln, schön übermäßig', '東京都の天気は晴れです。明日も'])(
     'in UTF-8 with a few damaged bytes keeps its letters: %s',
     async (line) => {
-      const bytes = Buffer.concat(Array(4).fill([Buffer.from(line), Buffer.from('\xe9\n', 'latin1')]).flat())
+      const bytes = Buffer.concat(
+        Array(4)
+          .fill([Buffer.from(line), Buffer.from('\xe9\n', 'latin1')])
+          .flat(),
+      )
       expect(await read(bytes)).toContain(`${line}\ufffd\n`.repeat(4))
     },
   )
