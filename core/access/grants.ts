@@ -48,7 +48,8 @@ function grantsOfOne(resolved: ResolvedWorkflow, isOwn: (folder: string) => bool
     if (stem) add(`command-with-arguments:${stem}`, `let ${actors} run \`${stem}\` with any arguments`)
     else add(`command:${command}`, `let ${actors} run \`${command}\``)
   }
-  if (access.commands === 'sandboxed') add('commands:sandboxed', `let ${actors} run any command in the sandbox, unasked`)
+  if (access.commands === 'sandboxed')
+    add('commands:sandboxed', `let ${actors} run any command in the sandbox, unasked`)
   if (access.sandbox === false) add('unsandboxed', 'run its commands outside the sandbox, with all your rights')
   if (access.git !== 'none') add(`git:${folder}`, `let ${actors} read changes and history with git`)
   if (access.git === 'commit') add(`git-commit:${folder}`, `let ${actors} commit with git`)

@@ -61,7 +61,8 @@ export async function placeAttachments(
   for (const { attachment, bytes } of attachments) {
     await giveWay()
     replaceFile(attachment.path, bytes)
-    if (bytes.length > MAX_IN_DATABASE) await store.commit(() => blobs.putFile(STARTING + runId, attachment.blob, bytes))
+    if (bytes.length > MAX_IN_DATABASE)
+      await store.commit(() => blobs.putFile(STARTING + runId, attachment.blob, bytes))
   }
 }
 
