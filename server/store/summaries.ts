@@ -38,8 +38,8 @@ export function openSummaries(store: Store): (run: RunState) => Summarise {
 
     return (events) => {
       const changes = { runs: false, prompts: false }
+      addSpend(run, events)
       for (const event of events) {
-        addSpend(run, event)
         if (event.type === 'run.started') {
           const { kind, team: resolved, message, source } = event.setup
           insertRun.run(
