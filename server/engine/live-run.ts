@@ -2,11 +2,14 @@ import { entry } from '#core/collections/maps.ts'
 import { messageOf } from '#core/errors/refusal.ts'
 import { count } from '#core/text/format.ts'
 import type { Journal } from '../store/journal.ts'
+import { favourSpeed } from '../system/heap.ts'
 import type { LiveRun, SharedEngineState } from './types.ts'
 import { createWork } from './work.ts'
 
 /** How long a run whose journal has failed waits for the replies that are being paid for. */
 const LAST_REPLIES_MS = 60_000
+/** A server that does only runs with fewer steps or items than this stays as small as it can. */
+const MANY_TASKS = 40
 
 export function createLiveRun(parts: SharedEngineState, journal: Journal): LiveRun {
   const { state } = journal
@@ -18,6 +21,7 @@ export function createLiveRun(parts: SharedEngineState, journal: Journal): LiveR
   let detached = false
   let interrupt: (() => void) | undefined
   let cancelTimer: (() => void) | undefined
+  let endHurry: (() => void) | undefined
 
   /** The limit counts time at work, so the timer stops while the run is parked. */
   function keepTime(): void {
@@ -87,12 +91,17 @@ export function createLiveRun(parts: SharedEngineState, journal: Journal): LiveR
       calls += change
       if (calls === 0) interrupt?.()
     },
+    expectTasks(number) {
+      if (number >= MANY_TASKS && !detached) endHurry ??= favourSpeed()
+    },
     wake(key) {
       sleepers.get(key)?.resolve()
       sleepers.delete(key)
     },
     detach() {
       detached = true
+      endHurry?.()
+      endHurry = undefined
       cancelTimer?.()
       journal.beforeCommit = undefined
     },

@@ -74,6 +74,7 @@ function lastPassIn(state: RunState, within: Address, stepId: string): TaskState
 export async function runSteps(scope: Scope): Promise<{ graph: Graph; failures: Failed[] }> {
   const { run, handoffs, lists, flows, parent } = scope
   const { graph } = lists
+  run.expectTasks(graph.nodes.length)
   const schedule = createSchedule(graph)
   const failures: Failed[] = []
   const reasons = new Map<Step, Handoff>()

@@ -171,6 +171,8 @@ export interface LiveRun extends Work, Pick<Journal, 'append' | 'alongside' | 'c
   abort(ending: Ending): void
   /** Counts a model call as started (1) or finished (-1). */
   countCall(change: 1 | -1): void
+  /** Says how many steps or items are about to run. */
+  expectTasks(number: number): void
   woken(key: string): Promise<void>
   wake(key: string): void
   /** Holds the working time of each nested workflow with a limit, where it is newer than the journal's. */

@@ -179,7 +179,7 @@ export function createHttp(env: Environment, { lookup }: { lookup?: LookupFuncti
   }
 
   function routeOf({ Agent, ProxyAgent }: Undici, target: string | URL, options: HttpOptions): Route {
-    const { method = 'GET', headers, body, idleMs = 0, maxBytes: maxResponseSize = -1 } = options
+    const { method = 'GET', headers, idleMs = 0, maxBytes: maxResponseSize = -1 } = options
     const url = typeof target === 'string' ? new URL(target) : target
     const proxy = proxyFor(url, env)
     const dispatcher = entry(dispatchers, `${proxy?.href} ${maxResponseSize}`, () =>
@@ -187,6 +187,8 @@ export function createHttp(env: Environment, { lookup }: { lookup?: LookupFuncti
         ? new ProxyAgent({ uri: proxy.href, maxResponseSize })
         : new Agent({ connect: { lookup }, maxResponseSize }),
     )
+    // undici would make the same bytes, but the text would then stay in memory beside them until the reply has ended.
+    const body = typeof options.body === 'string' ? Buffer.from(options.body) : options.body
     const path = url.pathname + url.search
     return {
       dispatcher,

@@ -61,6 +61,7 @@ interface Ends {
 async function runItems(task: Task, source: TaskState | undefined): Promise<Ends> {
   const { run, at, scope, step, state } = task
   const items = must(state.items, 'the items')
+  run.expectTasks(items.length)
   const upstream = source && scope.flows.get(source.step.step.id)
   const pool = upstream?.pool ?? createPool(run, scope.resolved.workflow.maxParallel)
   const flow: Flow = { pool, ended: [], followers: [] }

@@ -1,15 +1,18 @@
 import { StringDecoder } from 'node:string_decoder'
 import { convertToOpenAICompatibleChatMessages, prepareTools } from '@ai-sdk/openai-compatible/internal'
-import type { LanguageModelV4Message } from '@ai-sdk/provider'
+import type { LanguageModelV4CallOptions, LanguageModelV4Message } from '@ai-sdk/provider'
 import { createParser } from 'eventsource-parser'
 import type { HttpHead, Receiver } from '#server/system/http.ts'
 import { bearer, type Connection, type Dialect, type Emit } from '../dialect.ts'
 import { statusError } from '../failure.ts'
 import { needsCacheMarks } from '../gpt-cache.ts'
+import type { NativeSchema } from '../native-schema.ts'
 import { FromOllama, readChunks } from './compatible-chunks.ts'
 import { fitMessages, quirksIn, quirksOf } from './compatible-quirks.ts'
 import { ollamaStream, refusingCuts } from './ollama.ts'
 import { describeModel } from './ollama-model.ts'
+
+type Messages = ReturnType<typeof convertToOpenAICompatibleChatMessages>
 
 const MAX_EVENT_CHARACTERS = 16 * 2 ** 20
 const CACHED = { type: 'ephemeral' }
@@ -112,11 +115,9 @@ export function connect(connection: Connection, model: string): Dialect {
   let hasOllamaAnswered = false
   let native: Dialect['stream'] | undefined
 
-  const complete: Dialect['stream'] = async (options, emit, format) => {
-    const { prompt, tools, maxOutputTokens, reasoning, abortSignal: signal } = options
-    const [sentWith, refusesOllama] = [quirks, !hasOllamaAnswered]
-    const messages = convertToOpenAICompatibleChatMessages(prompt.map(withReasoning))
-    const body = JSON.stringify({
+  function bodyOf(options: LanguageModelV4CallOptions, messages: Messages, format: NativeSchema | undefined): string {
+    const { tools, maxOutputTokens, reasoning } = options
+    return JSON.stringify({
       model,
       [quirks.completionLimit ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
       tools: prepareTools({ tools }).tools,
@@ -130,8 +131,15 @@ export function connect(connection: Connection, model: string): Dialect {
       stream: true,
       stream_options: quirks.noStreamOptions ? undefined : { include_usage: true },
     })
+  }
+
+  const complete: Dialect['stream'] = async (options, emit, format) => {
+    const { prompt, abortSignal: signal } = options
+    const [sentWith, refusesOllama] = [quirks, !hasOllamaAnswered]
+    const messages = convertToOpenAICompatibleChatMessages(prompt.map(withReasoning))
     const refused = await exchange(
-      (receiver) => http.stream(url, { method: 'POST', headers, body, signal }, receiver),
+      (receiver) =>
+        http.stream(url, { method: 'POST', headers, body: bodyOf(options, messages, format), signal }, receiver),
       refusesOllama ? emit : refusingCuts(messages, emit),
       refusesOllama,
     )
