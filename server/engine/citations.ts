@@ -44,8 +44,7 @@ async function linksOf(task: Task, { result, outputs = [] }: Outcome): Promise<M
   for (const { path, hash, bytes, patched } of outputs) {
     if (!isMarkdown(path) || patched || bytes > MAX_MARKDOWN_BYTES) continue
     const file = resolve(scope.fileScope.folder, path)
-    // The stored copy is quicker to read than the file, but that of a declared output may not be committed yet.
-    const content = run.parts.blobs.get(hash) ?? (fileStats(file) && readFileSync(file))
+    const content = task.lastWritten?.hash === hash ? task.lastWritten.bytes : fileStats(file) && readFileSync(file)
     if (content) await add(path, textsIn(content.toString()))
   }
   // An answer that repeats a file's links has them from that file's folder.

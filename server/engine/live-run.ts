@@ -9,7 +9,7 @@ import { createWork } from './work.ts'
 /** How long a run whose journal has failed waits for the replies that are being paid for. */
 const LAST_REPLIES_MS = 60_000
 /** A server that does only runs with fewer steps or items than this stays as small as it can. */
-const MANY_TASKS = 40
+const MANY_TASKS = 200
 
 export function createLiveRun(parts: SharedEngineState, journal: Journal): LiveRun {
   const { state } = journal

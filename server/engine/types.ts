@@ -113,6 +113,8 @@ export interface Task<S extends Step = Step> extends Job<S> {
   asking?: { count: number; heldSlots: boolean }
   /** Its place in the order of this process's writes, unless it began before a resume. */
   startTick?: number
+  /** The bytes that it last wrote as a whole file, which saves reading them back. */
+  lastWritten?: { hash: string; bytes: Buffer }
   /** After a refused write, other writers of that file wait until this ends. */
   retryTurn?: { path: string; end(): void }
 }

@@ -12,7 +12,20 @@ const NO_CHARGE = [0, 0, 0, 0, 0, 0, 0, 0, 0]
 
 function figuresOf({ tokens, costUsd, listUsd = 0, cacheSavedUsd = 0 }: Charge): number[] {
   const { input, cacheRead, cacheWrite, output } = tokens
-  return [1, Number(costUsd === null), input, cacheRead, cacheWrite, output, costUsd ?? 0, listUsd, cacheSavedUsd, 0, 0, 0]
+  return [
+    1,
+    Number(costUsd === null),
+    input,
+    cacheRead,
+    cacheWrite,
+    output,
+    costUsd ?? 0,
+    listUsd,
+    cacheSavedUsd,
+    0,
+    0,
+    0,
+  ]
 }
 
 /** Gives what an event adds to the sums, if it is a model call or the end of an agent's task. */
@@ -23,6 +36,15 @@ function sumsOf(event: RunEvent, task: TaskState): number[] | undefined {
   }
   if (event.type === 'turn.finished' || event.type === 'turn.broken') return figuresOf(event)
   return event.type === 'compacted' && event.charge ? figuresOf(event.charge) : undefined
+}
+
+let known = { minute: 0, day: '' }
+
+/** A day begins on a whole minute in every time zone. */
+function dayOf(time: number): string {
+  const minute = Math.floor(time / 60_000)
+  if (minute !== known.minute || !known.day) known = { minute, day: localDate(time) }
+  return known.day
 }
 
 interface Addition {
@@ -38,7 +60,7 @@ function additionsOf(run: RunState, events: readonly RunEvent[]): Addition[] {
     const task = 'at' in event && event.at ? run.tasks.get(event.at) : undefined
     const sums = task?.model && sumsOf(event, task)
     if (!sums) continue
-    const day = localDate(event.time)
+    const day = dayOf(event.time)
     const last = additions.at(-1)
     if (last?.day === day && last.task.step === task.step && last.task.model === task.model)
       last.sums = last.sums.map((sum, index) => sum + (sums[index] ?? 0))

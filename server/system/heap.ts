@@ -7,7 +7,8 @@ const GROWTH_PERCENT = 30
 const FLAGS = [
   // The young generation would grow to well over 100 MB, though little of a run outlives its step.
   '--semi-space-growth-factor=1',
-  `--heap-growing-percent=${GROWTH_PERCENT}`,
+  // Little of a new heap is garbage, since it is mostly code that has just been loaded.
+  '--heap-growing-percent=100',
   // Optimising the HTTP parser's and Prisma's WebAssembly takes 40 MB, for code that is a tiny part of any request.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',
@@ -15,6 +16,7 @@ const FLAGS = [
 
 export function keepHeapSmall(): void {
   for (const flag of FLAGS) setFlagsFromString(flag)
+  collections.register({}, undefined, collections)
 }
 
 /** Scripts run more than twice as fast once V8 optimises QuickJS, so a server that runs any spends the memory. */
@@ -25,8 +27,8 @@ export function optimiseWebAssembly(): void {
 /** These cost about 10 MB for good, and make a long run a sixth faster. */
 const EAGER_FLAGS = [
   // A step passes once through hundreds of small functions, which V8 would leave unoptimised for hundreds of steps.
-  '--invocation-count-for-maglev=50',
-  '--minimum-invocations-after-ic-update=30',
+  '--invocation-count-for-maglev=60',
+  '--minimum-invocations-after-ic-update=60',
   // The last tier is slow to compile and gains little on such code, so it is kept for what is called most.
   '--invocation-count-for-turbofan=10000',
 ]

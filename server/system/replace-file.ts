@@ -67,14 +67,13 @@ function replace(absolute: string, bytes: Content, { mode, beforeRename }: Repla
   const file = create(temporary, mode)
   try {
     try {
-      const given = fstatSync(file).mode
-      const wanted = mode === undefined && before ? before.mode : given
-      // A disk that has no modes, such as FAT or some network shares, shows the same for all and refuses to set one.
-      if (wanted !== given) fchmodSync(file, wanted)
+      const kept = mode === undefined ? before?.mode : undefined
+      if (kept !== undefined) setMode(file, kept)
       if (typeof bytes === 'string' || bytes instanceof Uint8Array) writeFileSync(file, bytes)
       else {
+        const wanted = fstatSync(file).mode
         copyFileSync(bytes.copyOf, temporary, constants.COPYFILE_FICLONE)
-        if (fstatSync(file).mode !== wanted) fchmodSync(file, wanted)
+        setMode(file, wanted)
       }
       beforeRename?.(file)
     } finally {
@@ -85,6 +84,11 @@ function replace(absolute: string, bytes: Content, { mode, beforeRename }: Repla
     rmSync(temporary, { force: true })
     throw error
   }
+}
+
+/** A disk that has no modes, such as FAT or some network shares, shows the same for all and refuses to set one. */
+function setMode(file: number, mode: number): void {
+  if (fstatSync(file).mode !== mode) fchmodSync(file, mode)
 }
 
 /** Windows refuses a rename while any program has either file open, as virus scanners and indexers do for a moment. */

@@ -130,10 +130,12 @@ export function writeVersion(
       if (!losesNothing) throw refuseStale(task, address, path, found)
     }
     const bytes = withSecretsRestored(task, found.bytes, isEdit ? content() : content)
+    const after = hashOf(bytes)
+    task.lastWritten = bytes.length <= MAX_SHOWN_BYTES ? { hash: after, bytes } : undefined
     const change: FileWrite = {
       path,
       before: found.bytes ? run.storeFile(found.bytes, found.hash) : null,
-      after: run.storeFile(bytes, undefined, found.hash),
+      after: run.storeFile(bytes, after, found.hash),
       bytes: bytes.length,
       basis: isEdit ? 'edited' : isRead && found.stats ? 'rewritten' : undefined,
       unseen: (stale && isEdit) || undefined,

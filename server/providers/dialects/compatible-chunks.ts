@@ -57,7 +57,8 @@ interface Chunk {
 
 function parseChunk(data: string): Chunk {
   try {
-    return parseJson<Chunk | null>(data) ?? {}
+    // Only a call's arguments can hold an integer that must keep all its digits.
+    return (data.includes('"arguments"') ? parseJson<Chunk | null>(data) : JSON.parse(data)) ?? {}
   } catch {
     throw new Error(`The reply is not in OpenAI's format: ${data}`)
   }
