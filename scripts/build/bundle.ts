@@ -32,8 +32,13 @@ export async function bundleOf(name: string, entry: string, dir = dist): Promise
       dir,
       charset: 'ascii',
       chunkFileNames: `${name}-[name]-[hash].js`,
-      // A process holds the text of all that it has loaded, at twice the size unless it is ASCII. Names stay, for the stack traces in the log.
-      minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },
+      // A process holds the text of all that it has loaded, at twice the size unless it is ASCII. Functions keep their
+      // names, for the stack traces in the log.
+      minify: {
+        mangle: { keepNames: { function: true, class: true } },
+        compress: false,
+        codegen: { removeWhitespace: true },
+      },
       comments: { legal: true, annotation: false, jsdoc: false },
     },
   })

@@ -66,6 +66,10 @@ function fedAsNeeded(comment: string, test: string): Patch {
 }
 
 export const patches: Plugin[] = [
+  // Node's HTTP/2 and TLS take a tenth of the server's start to load, and are not needed until it calls a service.
+  patched(/undici.lib.dispatcher.client\.js$/, [
+    ["require('./client-h2.js')", "(...given) => require('./client-h2.js')(...given)"],
+  ]),
   patched(/unpdf.dist.pdfjs\.mjs$/, PDFJS, `import { createRuleTracer } from ${RULE_TRACER};`),
   // At the end of each quote, list and footnote, it copied all that it had parsed. What lies before an edit can stay.
   patched(/micromark-util-edit-map.index\.js$/, [['vecs.push(events.slice());\n    events.length = 0;', '']]),
