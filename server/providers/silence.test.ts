@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createSilenceWatcher, Silence } from './silence.ts'
 
@@ -27,4 +28,6 @@ test('attempts that share a watcher each have their own time', () => {
   expect(slow.signal.aborted).toBe(false)
   caller.abort('stopped')
   expect([slow.signal.reason, ended.signal.aborted]).toEqual(['stopped', false])
+  for (const each of [silent, slow]) each.end()
+  expect(getEventListeners(caller.signal, 'abort')).toEqual([])
 })

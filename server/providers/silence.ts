@@ -23,14 +23,18 @@ interface Watched {
 /** A signal walks through its listeners to add or remove one, so the calls of a wide run share one listener. */
 const followers = new WeakMap<AbortSignal, Set<AbortController>>()
 
-function followersOf(caller: AbortSignal): Set<AbortController> {
-  return entry(followers, caller, () => {
-    const controllers = new Set<AbortController>()
-    caller.addEventListener('abort', () => {
-      for (const controller of controllers) controller.abort(caller.reason)
-    })
-    return controllers
-  })
+function passOnAbort(this: AbortSignal): void {
+  for (const controller of followers.get(this) ?? []) controller.abort(this.reason)
+}
+
+/** Gives the function that stops following. A signal that is made of others is never freed while it has a listener. */
+function follow(caller: AbortSignal, controller: AbortController): () => void {
+  const controllers = entry(followers, caller, () => new Set())
+  if (controllers.add(controller).size === 1) caller.addEventListener('abort', passOnAbort)
+  return () => {
+    controllers.delete(controller)
+    if (controllers.size === 0) caller.removeEventListener('abort', passOnAbort)
+  }
 }
 
 /**
@@ -61,7 +65,7 @@ export function createSilenceWatcher(idleMs: number): (caller: AbortSignal, onQu
     caller.throwIfAborted()
     const controller = new AbortController()
     const watched: Watched = { controller, heardAt: performance.now(), isQuiet: false, onQuiet }
-    const following = followersOf(caller).add(controller)
+    const stopFollowing = follow(caller, controller)
     all.add(watched)
     _timer ??= setTimeout(check, quietMs).unref()
     return {
@@ -72,7 +76,7 @@ export function createSilenceWatcher(idleMs: number): (caller: AbortSignal, onQu
       },
       end() {
         all.delete(watched)
-        following.delete(controller)
+        stopFollowing()
       },
     }
   }
