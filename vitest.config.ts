@@ -9,8 +9,8 @@ export default defineConfig({
     exclude: ['**/node_modules/**', ...(process.env.TUTTI_RELEASE_TESTS ? [] : ['test/release/**'])],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Vitest's default leaves one core free, so on two cores it would run one file at a time.
-    maxWorkers: availableParallelism(),
+    // Most tests wait for other processes part of the time, so one more worker than cores keeps them all busy.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       // The code in core/ is pure, so its test files can share a process and load their imports once.
       { extends: true, test: { name: 'core', include: ['core/**/*.test.ts'], isolate: false } },

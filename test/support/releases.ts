@@ -94,7 +94,7 @@ EXECUTABLE="$0" exec "${process.execPath}" --require "${preload}" "${root}/bin/t
 
 /** Changes the version in built code. */
 export function withVersion(built: Buffer, version: string) {
-  const pattern = new RegExp(`(\\bversion(?:\\$\\d+)?[=:]["\`])${OLD.replaceAll('.', '\\.')}(?=["\`])`, 'g')
+  const pattern = new RegExp(`([\\w$][=:]["\`])${OLD.replaceAll('.', '\\.')}(?=["\`])`, 'g')
   return Buffer.from(built.toString('latin1').replace(pattern, `$1${version}`), 'latin1')
 }
 
