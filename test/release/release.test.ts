@@ -254,7 +254,13 @@ describe.each(Object.entries(INSTALLS))('%s', (name, install) => {
     // The keyring is used only in the account's own home, so Tutti is shown a list of accounts that names this one.
     const passwd = box.write('../passwd', `user:x:${process.getuid()}:0::${box.userHome}:/bin/sh\n`)
     let heard = ''
-    const bus = createServer((socket) => socket.once('data', (bytes) => socket.end('', () => (heard += bytes))))
+    // The client may send its opening NUL apart from its first line.
+    const bus = createServer((socket) =>
+      socket.on('data', (bytes) => {
+        heard += bytes
+        if (heard.includes('\n')) socket.end()
+      }),
+    )
     await once(bus.listen(box.path('../bus')), 'listening')
     onTestFinished(() => void bus.close())
     const env = { HOME: box.userHome, DBUS_SESSION_BUS_ADDRESS: `unix:path=${bus.address()}` }
