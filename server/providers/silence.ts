@@ -44,7 +44,7 @@ function follow(caller: AbortSignal, controller: AbortController): () => void {
 export function createSilenceWatcher(idleMs: number): (caller: AbortSignal, onQuiet: Watched['onQuiet']) => Watch {
   const quietMs = Math.min(QUIET_MS, idleMs / 2)
   const all = new Set<Watched>()
-  let _timer: NodeJS.Timeout | undefined
+  let isTimerSet = false
 
   function check(): void {
     // No attempt that begins or is heard from now on is due any sooner than this.
@@ -58,7 +58,8 @@ export function createSilenceWatcher(idleMs: number): (caller: AbortSignal, onQu
       if (silentMs >= idleMs) watched.controller.abort(new Silence())
       else waitMs = Math.min(waitMs, (watched.isQuiet ? idleMs : quietMs) - silentMs)
     }
-    _timer = all.size > 0 ? setTimeout(check, waitMs).unref() : undefined
+    isTimerSet = all.size > 0
+    if (isTimerSet) setTimeout(check, waitMs).unref()
   }
 
   return (caller, onQuiet) => {
@@ -67,7 +68,8 @@ export function createSilenceWatcher(idleMs: number): (caller: AbortSignal, onQu
     const watched: Watched = { controller, heardAt: performance.now(), isQuiet: false, onQuiet }
     const stopFollowing = follow(caller, controller)
     all.add(watched)
-    _timer ??= setTimeout(check, quietMs).unref()
+    if (!isTimerSet) setTimeout(check, quietMs).unref()
+    isTimerSet = true
     return {
       signal: controller.signal,
       heard() {

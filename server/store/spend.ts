@@ -38,15 +38,6 @@ function sumsOf(event: RunEvent, task: TaskState): number[] | undefined {
   return event.type === 'compacted' && event.charge ? figuresOf(event.charge) : undefined
 }
 
-let known = { minute: 0, day: '' }
-
-/** A day begins on a whole minute in every time zone. */
-function dayOf(time: number): string {
-  const minute = Math.floor(time / 60_000)
-  if (minute !== known.minute || !known.day) known = { minute, day: localDate(time) }
-  return known.day
-}
-
 interface Addition {
   day: string
   task: TaskState
@@ -60,7 +51,7 @@ function additionsOf(run: RunState, events: readonly RunEvent[]): Addition[] {
     const task = 'at' in event && event.at ? run.tasks.get(event.at) : undefined
     const sums = task?.model && sumsOf(event, task)
     if (!sums) continue
-    const day = dayOf(event.time)
+    const day = localDate(event.time)
     const last = additions.at(-1)
     if (last?.day === day && last.task.step === task.step && last.task.model === task.model)
       last.sums = last.sums.map((sum, index) => sum + (sums[index] ?? 0))
